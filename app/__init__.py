@@ -1,0 +1,1 @@
+"""Sign recognition: the Python API and the commands."""

@@ -1,0 +1,1 @@
+"""Training a vocabulary, and recognising its signs in recordings and streams."""

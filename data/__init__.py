@@ -1,0 +1,1 @@
+"""Demo recordings and an example grammar."""

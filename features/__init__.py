@@ -1,0 +1,1 @@
+"""From pictures to hand landmarks, and from landmarks to features."""

@@ -1,0 +1,1 @@
+"""The starter vocabularies and the prior that training starts from."""
