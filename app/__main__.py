@@ -1,0 +1,6 @@
+"""`python -m signtrellis.app`, for when the `signtrellis` script is not on the path."""
+
+from .commands import main
+
+if __name__ == "__main__":
+    main(prog_name="signtrellis")

@@ -1,0 +1,66 @@
+"""The `signtrellis` command. Each sub-command lives in the module of its name."""
+
+import io
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ...features.errors import SigntrellisError
+
+SECTIONS = {
+    "At the webcam": ("demo", "live", "teach", "show", "signs", "cameras"),
+    "On files": ("train", "classify", "transcribe", "evaluate", "extract"),
+}
+INTERRUPTED = 130
+
+
+class Commands(click.Group):
+    """Imports a command only when it is needed, and turns what users can mend into one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in SECTIONS.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return getattr(import_module(f".{cmd_name}", __name__), cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.list_commands(ctx)))
+        for title, names in SECTIONS.items():
+            commands = {name: self.get_command(ctx, name) for name in names}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [(name.ljust(width), it.get_short_help_str(66)) for name, it in commands.items() if it]
+                )
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            result = super().invoke(ctx)
+            sys.stdout.flush()
+        except SigntrellisError as error:
+            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # The reader has had enough: click ends quietly.
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            raise click.ClickException(f"{place}{error.strerror or error}.") from error
+        except KeyboardInterrupt:
+            click.echo("Stopped.", err=True)
+            ctx.exit(INTERRUPTED)
+        return result
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="signtrellis")
+def main() -> None:
+    """Teach a computer your signs, and have them recognised live.
+
+    New here? Run `signtrellis demo`, then `signtrellis teach hello`.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        # Sign names come in any script, whatever the terminal's encoding can hold.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
