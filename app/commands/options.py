@@ -1,0 +1,62 @@
+"""Options that several commands share, so that they read and behave the same everywhere."""
+
+from pathlib import Path
+
+import click
+
+from ..recognition.results import DEFAULT_STARTER, STARTERS
+
+# Whether an input exists is checked as it is read, so that one bad name doesn't stop a batch.
+inputs_argument = click.argument(
+    "inputs", metavar="INPUT...", nargs=-1, required=True, type=click.Path(path_type=Path, readable=False)
+)
+model_option = click.option(
+    "--model",
+    "-m",
+    "model_name",
+    metavar="MODEL",
+    default=DEFAULT_STARTER,
+    show_default=True,
+    help=f"A model file, or a starter: {', '.join(STARTERS)}.",
+)
+hand_option = click.option(
+    "--hand",
+    type=click.Choice(["auto", "right", "left"], case_sensitive=False),
+    default="auto",
+    show_default=True,
+    help="The signer's dominant hand.",
+)
+
+
+def _refuse_nan(context: click.Context, option: click.Parameter, value: float) -> float:
+    if value != value:
+        raise click.BadParameter("must be a number from 0 to 1.")
+    return value
+
+
+sensitivity_option = click.option(
+    "--sensitivity",
+    type=click.FloatRange(0, 1),
+    metavar="0..1",
+    callback=_refuse_nan,
+    default=0.5,
+    show_default=True,
+    help="Higher misses fewer signs; lower reports fewer false ones.",
+)
+grammar_option = click.option(
+    "--grammar",
+    "grammar_spec",
+    metavar="FILE|learned",
+    help="Which signs may follow which: a word grammar, an ARPA file, or 'learned' from the training transcripts.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+jobs_option = click.option(
+    "--jobs",
+    "-j",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many processes track videos.  [default: one for each core]",
+)
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Track videos on this Dask scheduler's workers."
+)
