@@ -1,0 +1,167 @@
+"""Viterbi by token passing, which touches only the states inside the beam.
+
+The surviving paths form a tree of tokens, one for each frame of each path. A token is freed once it
+has no children, and when the root has just one child, all paths agree on that child: it is settled.
+"""
+
+import numpy as np
+from numba import njit
+
+kernel = njit(cache=True, nogil=True)
+inlined = njit(inline="always")
+
+# A token's fields. STEP is 2 * state, plus 1 if entered through a junction. CHILD_XOR is the
+# exclusive or of its children, so it names the last one left. A free token's PARENT is the next free.
+STEP, PARENT, N_CHILDREN, CHILD_XOR = range(4)
+# The search's counters.
+N_ACTIVE, ROOT, FREE, N_FREE, LAG = range(5)
+
+
+@inlined
+def _free(tokens: np.ndarray, counters: np.ndarray, token: int) -> None:
+    tokens[token, PARENT] = counters[FREE]
+    counters[FREE] = token
+    counters[N_FREE] += 1
+
+
+@inlined
+def _release(tokens: np.ndarray, counters: np.ndarray, token: int) -> None:
+    """Free a childless token, and the ancestors that this leaves childless."""
+    while tokens[token, N_CHILDREN] == 0:
+        parent = tokens[token, PARENT]
+        tokens[parent, N_CHILDREN] -= 1
+        tokens[parent, CHILD_XOR] ^= token
+        _free(tokens, counters, token)
+        token = parent
+
+
+@kernel
+def expand(arcs: tuple, n_states: int, active: tuple, n_active: int, reached: tuple) -> int:
+    """Follow the arcs out of the active states and on through junctions. Returns how many nodes it met.
+
+    `reached` gets those nodes and, by node, the best score and 2 * its token + came through a junction.
+    """
+    first, target, log_weight = arcs
+    active_nodes, active_scores, active_tokens = active
+    nodes, scores, links = reached
+    count = 0
+    for index in range(n_active + len(scores) - 2 - n_states):
+        if index < n_active:
+            node, score, token = np.int64(active_nodes[index]), active_scores[index], active_tokens[index]
+        else:
+            node = n_states + index - n_active
+            score, token = scores[node], links[node] >> 1
+            if score == -np.inf:
+                continue
+        link = 2 * token + (node >= n_states)
+        for arc in range(first[node], first[node + 1]):
+            to = target[arc]
+            held, offered = scores[to], score + log_weight[arc]
+            nodes[count] = to
+            count += (held == -np.inf) & (offered > held)
+            links[to] = link if offered > held else links[to]
+            scores[to] = offered if offered > held else held
+    return count
+
+
+@kernel
+def _force(active: tuple, tokens: np.ndarray, counters: np.ndarray) -> None:
+    """Drop the paths that differ from the best one at the oldest unsettled frame."""
+    nodes, scores, held = active
+    n_active, root = counters[N_ACTIVE], counters[ROOT]
+    branch = np.full(len(tokens), -1, np.int32)
+    for index in range(n_active):
+        known = held[index]
+        while branch[known] < 0 and tokens[known, PARENT] != root:
+            known = tokens[known, PARENT]
+        if branch[known] < 0:
+            branch[known] = known
+        token = held[index]
+        while token != known:
+            branch[token] = branch[known]
+            token = tokens[token, PARENT]
+    chosen, kept = branch[held[np.argmax(scores[:n_active])]], 0
+    for index in range(n_active):
+        if branch[held[index]] == chosen:
+            nodes[kept], scores[kept], held[kept] = nodes[index], scores[index], held[index]
+            kept += 1
+        else:
+            _release(tokens, counters, held[index])
+    counters[N_ACTIVE] = kept
+
+
+@kernel
+def advance(
+    arcs: tuple,
+    columns: np.ndarray,
+    frames: np.ndarray,
+    beam: float,
+    max_lag: int,
+    active: tuple,
+    reached: tuple,
+    tokens: np.ndarray,
+    counters: np.ndarray,
+) -> tuple:
+    """Consume frames until they end, free tokens run short or no path survives.
+
+    Returns how many it consumed, the steps that settled, and what it subtracted from the scores.
+    """
+    active_nodes, active_scores, active_tokens = active
+    nodes, scores, links = reached
+    n_states = len(columns)
+    settled, previous = np.empty(counters[LAG] + len(frames), np.int32), np.empty_like(active_tokens)
+    frame, n_settled, offset = 0, 0, 0.0
+    while frame < len(frames) and counters[N_FREE] >= n_states:
+        n_previous = counters[N_ACTIVE]
+        n_reached = expand(arcs, n_states, active, n_previous, reached)
+        best = -np.inf
+        for index in range(n_reached):
+            node = nodes[index]
+            score = scores[node] + frames[frame, columns[node]] if node < n_states else -np.inf
+            scores[node] = score
+            best = score if score > best else best
+        if best == -np.inf:
+            break
+        for index in range(n_previous):
+            previous[index] = active_tokens[index]
+        n_active, free = 0, counters[FREE]
+        for index in range(n_reached):
+            node = nodes[index]
+            score = scores[node] - best
+            scores[node] = -np.inf
+            if score > -beam:
+                token, parent = np.uint32(free), np.uint32(links[node] >> 1)
+                free = tokens[token, PARENT]
+                tokens[token, STEP], tokens[token, PARENT] = 2 * node + (links[node] & 1), parent
+                tokens[token, N_CHILDREN] = tokens[token, CHILD_XOR] = 0
+                tokens[parent, N_CHILDREN] += 1
+                tokens[parent, CHILD_XOR] ^= token
+                active_nodes[n_active], active_scores[n_active], active_tokens[n_active] = node, score, token
+                n_active += 1
+        counters[N_ACTIVE], counters[FREE] = n_active, free
+        counters[N_FREE] -= n_active
+        counters[LAG] += 1
+        for index in range(n_previous):
+            _release(tokens, counters, previous[index])
+        if counters[LAG] > max_lag and tokens[counters[ROOT], N_CHILDREN] > 1:
+            _force(active, tokens, counters)
+        while tokens[counters[ROOT], N_CHILDREN] == 1:
+            root = counters[ROOT]
+            counters[ROOT] = tokens[root, CHILD_XOR]
+            _free(tokens, counters, root)
+            settled[n_settled] = tokens[counters[ROOT], STEP]
+            n_settled += 1
+            counters[LAG] -= 1
+        offset += best
+        frame += 1
+    return frame, settled[:n_settled], offset
+
+
+@kernel
+def trace(tokens: np.ndarray, token: int, length: int) -> np.ndarray:
+    """The last `length` steps of the path that ends in `token`."""
+    steps = np.empty(length, np.int32)
+    for index in range(length - 1, -1, -1):
+        steps[index] = tokens[token, STEP]
+        token = tokens[token, PARENT]
+    return steps
