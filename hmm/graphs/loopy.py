@@ -1,0 +1,53 @@
+"""Damped belief propagation on graphs with loops."""
+
+from .graph import FactorGraph, require_count
+from .layout import Layout, edges_by_variable, lay_out, walk
+from .messages import Messages, blank_messages, require_possible, send, trace_back
+from .results import LoopyAssignment, LoopyMarginals
+
+
+def loopy_sum_product(
+    graph: FactorGraph, *, damping: float = 0.5, max_iterations: int = 200, tolerance: float = 1e-4
+) -> LoopyMarginals:
+    """Approximate the marginals of all variables and factors.
+
+    An iteration sends every message once, keeping the share `damping` of its old energy. It has converged
+    when no message's energy, undamped, would move by more than `tolerance` * (1 + that energy).
+    """
+    layout = lay_out(graph)
+    messages = blank_messages(layout, maximise=False)
+    converged, iterations = _iterate(layout, messages, damping, max_iterations, tolerance)
+    return LoopyMarginals(graph.copy(), layout, messages, converged, iterations)
+
+
+def loopy_max_product(
+    graph: FactorGraph, *, damping: float = 0.5, max_iterations: int = 200, tolerance: float = 1e-4
+) -> LoopyAssignment:
+    """Approximate the assignment of least energy. The options are those of `loopy_sum_product`.
+
+    Among hard constraints the search can end on a forbidden assignment; its `energy` is then infinite.
+    """
+    layout = lay_out(graph)
+    messages = blank_messages(layout, maximise=True)
+    converged, iterations = _iterate(layout, messages, damping, max_iterations, tolerance)
+    states = trace_back(layout, messages, walk(layout).variables, *edges_by_variable(layout))
+    return LoopyAssignment(graph.copy(), states, graph.energy(states), converged, iterations)
+
+
+def _iterate(
+    layout: Layout, messages: Messages, damping: float, max_iterations: int, tolerance: float
+) -> tuple[bool, int]:
+    require_count("max_iterations", max_iterations, least=1)
+    if not 0 <= damping < 1:
+        raise ValueError(f"damping must be at least 0 and below 1, got {damping!r}")
+    if not tolerance >= 0:
+        raise ValueError(f"tolerance must not be negative, got {tolerance!r}")
+    # Sweeping back and forth carries news across a whole grid in two iterations.
+    _, forward = edges_by_variable(layout)
+    backward = forward[::-1].copy()
+    iterations, converged = 0, False
+    while iterations < max_iterations and not converged:
+        _, change = send(layout, messages, backward if iterations % 2 else forward, float(damping))
+        iterations, converged = iterations + 1, bool(change <= tolerance)
+    require_possible(layout, messages)
+    return converged, iterations
