@@ -1,0 +1,118 @@
+"""Drawing in points rather than pixels, so that a layout holds at any window size."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+import pygame
+
+from .text import render_text
+from .theme import BRIGHT, Colour
+
+Point = Sequence[float]
+Box = pygame.FRect
+
+_SUPERSAMPLING = 4
+
+
+@lru_cache(maxsize=96)
+def _rounded(size: tuple[int, int], radius: int, colour: Colour, alpha: int) -> pygame.Surface:
+    """A box with smooth corners; pygame's own are jagged."""
+    box = pygame.Surface(size, pygame.SRCALPHA)
+    box.fill((*colour, alpha))
+    radius = min(radius, size[0] // 2, size[1] // 2)
+    if radius:
+        large = pygame.Surface([2 * radius * _SUPERSAMPLING] * 2, pygame.SRCALPHA)
+        large.fill((*colour, 0))
+        pygame.draw.circle(large, (*colour, alpha), large.get_rect().center, radius * _SUPERSAMPLING)
+        disc = pygame.transform.smoothscale(large, (2 * radius, 2 * radius))
+        for right, bottom in ((0, 0), (0, 1), (1, 0), (1, 1)):
+            corner = (right * (size[0] - radius), bottom * (size[1] - radius))
+            box.blit(disc, corner, (right * radius, bottom * radius, radius, radius), pygame.BLEND_RGBA_MIN)
+    return box
+
+
+@lru_cache(maxsize=4)
+def _corner_mask(radius: int, colour: Colour) -> pygame.Surface:
+    mask = _rounded((2 * radius, 2 * radius), radius, colour, 255).copy()
+    alpha = pygame.surfarray.pixels_alpha(mask)
+    np.subtract(255, alpha, out=alpha)
+    return mask
+
+
+class Canvas:
+    def __init__(self, surface: pygame.Surface, scale: float = 1.0) -> None:
+        self.surface = surface
+        self.scale = scale
+        self.bounds = Box(0, 0, surface.width / scale, surface.height / scale)
+
+    def pixels(self, box: Box) -> pygame.Rect:
+        return pygame.Rect([round(value * self.scale) for value in box])
+
+    def box(self, box: Box, colour: Colour, radius: float = 0, opacity: float = 1.0) -> None:
+        area = self.pixels(box)
+        if area.width <= 0 or area.height <= 0:
+            return
+        if opacity < 1 or area.height < 64:
+            size = (area.width, area.height)
+            self.surface.blit(_rounded(size, round(radius * self.scale), colour, round(255 * opacity)), area)
+        else:  # Filling is several times cheaper than blending.
+            behind = self.surface.get_at(area.clip(self.surface.get_rect()).topleft)
+            self.surface.fill(colour, area)
+            self.round_corners(box, radius, (behind.r, behind.g, behind.b))
+
+    def round_corners(self, box: Box, radius: float, behind: Colour) -> None:
+        """Round off what has been drawn in `box`."""
+        area, size = self.pixels(box), round(radius * self.scale)
+        for right, bottom in ((0, 0), (0, 1), (1, 0), (1, 1)) if size else ():
+            corner = (area.right - size if right else area.left, area.bottom - size if bottom else area.top)
+            self.surface.blit(_corner_mask(size, behind), corner, (right * size, bottom * size, size, size))
+
+    def disc(self, centre: Point, radius: float, colour: Colour) -> None:
+        pygame.draw.aacircle(self.surface, colour, self._point(centre), max(1.0, radius * self.scale))
+
+    def line(self, start: Point, end: Point, width: float, colour: Colour) -> None:
+        thickness = max(1, round(width * self.scale))
+        pygame.draw.aaline(self.surface, colour, self._point(start), self._point(end), thickness)
+
+    def stroke(self, points: Sequence[Point], width: float, colour: Colour) -> None:
+        """A line through `points`, with round joints and ends."""
+        for start, end in pairwise(points):
+            self.line(start, end, width, colour)
+        for point in points:
+            self.disc(point, width / 2, colour)
+
+    def polygon(self, points: Sequence[Point], colour: Colour) -> None:
+        pygame.draw.polygon(self.surface, colour, [self._point(point) for point in points])
+
+    def text_width(self, text: str, size: float, *, bold: bool = False, width: float | None = None) -> float:
+        return self._render(text, size, BRIGHT, bold, width).width / self.scale
+
+    def text(
+        self,
+        text: str,
+        at: Point,
+        size: float,
+        colour: Colour = BRIGHT,
+        *,
+        bold: bool = False,
+        align: float = 0.0,
+        width: float | None = None,
+    ) -> float:
+        """Write a line whose middle is at height `at[1]`; `align` 0, 0.5 or 1 puts `at[0]` at its left, centre
+        or right. Returns where it ends."""
+        picture = self._render(text, size, colour, bold, width)
+        x, y = self._point(at)
+        left = round(x - align * picture.width)
+        self.surface.blit(picture, (left, round(y - picture.height / 2)))
+        return (left + picture.width) / self.scale
+
+    def _render(
+        self, text: str, size: float, colour: Colour, bold: bool, width: float | None
+    ) -> pygame.Surface:
+        limit = None if width is None else round(width * self.scale)
+        return render_text(text, max(1, round(size * self.scale)), colour, bold=bold, width=limit)
+
+    def _point(self, point: Point) -> tuple[float, float]:
+        return point[0] * self.scale, point[1] * self.scale

@@ -1,0 +1,135 @@
+"""Landmarks as a picture: skeletons over a video, or a whole figure where there is no video."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from ...features.recording import Landmarks, Recording
+from . import theme
+from .canvas import Box, Canvas
+
+FINGERS = ([1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12], [13, 14, 15, 16], [17, 18, 19, 20])
+PALM = [0, 1, 5, 9, 13, 17, 0]
+TIPS = [finger[-1] for finger in FINGERS]
+
+BODY = (44, 53, 69)
+ARMS = (60, 71, 91)
+SKIN = (78, 91, 114)
+
+
+class Projection(NamedTuple):
+    """From landmark units to points on a canvas."""
+
+    origin: tuple[float, float]
+    zoom: float
+    mirrored: bool = True
+
+    @classmethod
+    def of_picture(cls, picture: Box, *, mirrored: bool = True) -> "Projection":
+        return cls(picture.center, picture.height, mirrored)
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        flip = np.array([-1.0 if self.mirrored else 1.0, 1.0])
+        # Far beyond any window; SDL would walk every pixel of a longer line.
+        return np.clip(points[..., :2] * flip * self.zoom + self.origin, -4000, 8000)
+
+
+class Framing(NamedTuple):
+    """The part of the landmarks' space that is worth showing."""
+
+    x: float = 0.0
+    y: float = 0.0
+    width: float = 4 / 3
+    height: float = 1.0
+
+    @classmethod
+    def around(cls, recording: Recording) -> "Framing":
+        """The signer from the head to the waist, and all that the hands do above it."""
+        points = recording.hands[..., :2].reshape(-1, 2)
+        points = points[np.isfinite(points).all(axis=1)]
+        faces = recording.face[np.isfinite(recording.face).all(axis=1)]
+        if len(faces):
+            x, y, width = np.median(faces, axis=0)
+            body = np.array([[x - 2 * width, y - 1.1 * width], [x + 2 * width, y + 3.4 * width]])
+            points = np.concatenate([points[points[:, 1] < y + 3.8 * width], body])
+        if not len(points):
+            return cls()
+        low, high = points.min(axis=0), points.max(axis=0)
+        return cls(*((low + high) / 2).tolist(), *np.maximum((high - low) * 1.14, 0.1).tolist())
+
+    def onto(self, box: Box) -> Projection:
+        zoom = min(box.width / self.width, box.height / self.height)
+        return Projection((box.centerx + self.x * zoom, box.centery - self.y * zoom), zoom)
+
+
+def _seen_hands(landmarks: Landmarks, project: Projection) -> list[tuple[int, np.ndarray]]:
+    return [
+        (slot, project(hand)) for slot, hand in enumerate(landmarks.hands) if np.isfinite(hand[:, :2]).all()
+    ]
+
+
+def _palm_length(hand: np.ndarray) -> float:
+    """Robust to a palm seen edge-on."""
+    return float(
+        max(np.linalg.norm(hand[PALM] - hand[0], axis=1).max(), 1.4 * np.linalg.norm(hand[5] - hand[17]))
+    )
+
+
+def draw_skeletons(canvas: Canvas, landmarks: Landmarks, project: Projection) -> None:
+    for slot, hand in _seen_hands(landmarks, project):
+        width = float(np.clip(_palm_length(hand) / 22, 2, 5))
+        for chain in (PALM, *FINGERS):
+            points = hand[chain].tolist()
+            for start, end in pairwise(points):
+                canvas.line(start, end, width, theme.HANDS[slot])
+        for tip in hand[TIPS].tolist():
+            canvas.disc(tip, 1.3 * width, theme.BRIGHT)
+
+
+def draw_figure(canvas: Canvas, landmarks: Landmarks, project: Projection) -> None:
+    """A head, a body and gloved hands. Only the face's place and the hands are measured; the rest is drawn to fit."""
+    hands = _seen_hands(landmarks, project)
+    if np.isfinite(landmarks.face).all():
+        nose, unit = project(landmarks.face), min(float(landmarks.face[2]) * project.zoom, 400.0)
+        _draw_body(canvas, nose, unit, {slot: hand[0] for slot, hand in hands}, project.mirrored)
+    for slot, hand in reversed(hands):
+        _draw_glove(canvas, hand, theme.HANDS[slot])
+
+
+def _draw_body(
+    canvas: Canvas, nose: np.ndarray, unit: float, wrists: dict[int, np.ndarray], mirrored: bool
+) -> None:
+    def at(x: float, y: float) -> list[float]:
+        return (nose + unit * np.array([x, y])).tolist()
+
+    trunk = [at(-0.85, 1.42), at(0.85, 1.42), at(0.62, 6), at(-0.62, 6)]
+    canvas.polygon(trunk, BODY)
+    canvas.stroke([*trunk, trunk[0]], 0.66 * unit, BODY)
+    canvas.stroke([at(0, 0.4), at(0, 1.05)], 0.46 * unit, ARMS)
+    canvas.stroke([at(0, -0.3), at(0, 0.12)], 1.06 * unit, SKIN)
+    for side in (-1, 1):
+        canvas.disc(at(0.21 * side, -0.22), 0.05 * unit, theme.PANEL)
+    canvas.stroke([at(-0.13, 0.3), at(0, 0.33), at(0.13, 0.3)], 0.04 * unit, theme.PANEL)
+    for slot in (1, 0):
+        side = 1 if (slot == 0) == mirrored else -1
+        wrist = wrists[slot].tolist() if slot in wrists else at(1.45 * side, 5.2)
+        reach_x, reach_y = (np.array(wrist) - nose) / max(unit, 1e-6)
+        # The elbow hangs below the shoulder, and swings out and up after the wrist.
+        elbow = at(side * (1.38 + 0.25 * max(side * reach_x - 1, 0)), min(3.3, 2.5 + 0.3 * reach_y))
+        canvas.stroke([at(1.02 * side, 1.42), elbow], 0.56 * unit, ARMS)
+        canvas.stroke([elbow, wrist], 0.42 * unit, SKIN)
+
+
+def _draw_glove(canvas: Canvas, hand: np.ndarray, colour: theme.Colour) -> None:
+    width = float(np.clip(_palm_length(hand) * 0.19, 3, 60))
+    edge, palm = theme.blend(colour, theme.NIGHT, 0.72), theme.blend(colour, theme.NIGHT, 0.25)
+    outline = hand[PALM].tolist()
+    canvas.stroke(outline, width * 1.2 + 3, edge)
+    canvas.polygon(outline, palm)
+    canvas.stroke(outline, width * 1.2, palm)
+    for finger in reversed(FINGERS):
+        points = hand[finger].tolist()
+        canvas.stroke(points, width + 3, edge)
+        canvas.stroke(points, width, colour)
+        canvas.disc(points[-1], width * 0.3, theme.blend(colour, theme.BRIGHT, 0.75))

@@ -1,0 +1,113 @@
+"""One line of text in any script. HarfBuzz, inside SDL_ttf, shapes each run of one script."""
+
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+import pygame
+from fontTools.unicodedata import script, script_horizontal_direction
+
+from .fonts import font_path
+from .plain import printable
+from .theme import BRIGHT, Colour
+
+LINE_HEIGHT = 1.6
+BASELINE = 1.16
+LONGEST = 200
+"""Characters. No line has room for more, and SDL limits the width of a surface."""
+
+_COMMON = "Zyyy"
+_SYMBOLS = "Zsym"
+
+
+class Run(NamedTuple):
+    text: str
+    script: str
+
+    @property
+    def right_to_left(self) -> bool:
+        return script_horizontal_direction(self.script, "LTR") == "RTL" and not self.text.isdecimal()
+
+
+def runs(text: str) -> list[Run]:
+    """Split `text` where its script changes, and order the pieces as they stand from left to right."""
+    pieces: list[Run] = []
+    for letter in text:
+        code = _SYMBOLS if unicodedata.category(letter) == "So" else script(letter)
+        if letter.isdecimal():
+            pieces.append(Run(letter, code))
+            if len(pieces) > 1 and pieces[-2].text.isdecimal():
+                pieces[-2:] = [Run(pieces[-2].text + letter, code)]
+        elif pieces and _continues(pieces[-1], letter, code):
+            pieces[-1] = Run(pieces[-1].text + letter, pieces[-1].script)
+        else:
+            pieces.append(Run(letter, code))
+    return _visual_order(pieces)
+
+
+def _continues(run: Run, letter: str, code: str) -> bool:
+    if unicodedata.category(letter) in ("Mn", "Mc", "Me", "Cf", "Sk"):
+        return True
+    if run.text.isdecimal():
+        return False
+    # Fonts for one script often lack punctuation, so only Latin text takes it in.
+    return code == run.script or (code == _COMMON and run.script == "Latn" and letter != " ")
+
+
+def _visual_order(pieces: list[Run]) -> list[Run]:
+    """Reverse each stretch of right-to-left runs, with the spaces and numbers inside it."""
+    ordered: list[Run] = []
+    start = end = None
+    for piece in [*pieces, Run("", "Latn")]:
+        if piece.right_to_left or (start is not None and piece.text.isdecimal()):
+            start = len(ordered) if start is None else start
+            end = len(ordered) + 1
+        elif piece.script not in (_COMMON, _SYMBOLS) and start is not None:
+            ordered[start:end] = ordered[start:end][::-1]
+            start = None
+        ordered.append(piece)
+    return ordered[:-1]
+
+
+@lru_cache(maxsize=64)
+def _font(path: str | None, size: int) -> pygame.Font:
+    return pygame.Font(path, size)
+
+
+def _shape(run: Run, size: int, colour: Colour, bold: bool) -> tuple[pygame.Surface, int]:
+    """The run's picture, and how far below its top the baseline is."""
+    visible = frozenset(letter for letter in run.text if unicodedata.category(letter) not in ("Cf", "Mn"))
+    font = _font(font_path(visible, run.script, bold), size)
+    font.set_script(run.script)
+    font.set_direction(pygame.DIRECTION_RTL if run.right_to_left else pygame.DIRECTION_LTR)
+    if not font.size(run.text)[0]:
+        return pygame.Surface((0, 0)), 0
+    picture, ascent = font.render(run.text, True, colour), font.get_ascent()
+    if ascent > 2 * size:  # Colour emoji come in one large size.
+        return pygame.transform.smoothscale_by(picture, size / ascent), size
+    return picture, ascent
+
+
+def _line(text: str, size: int, colour: Colour, bold: bool) -> pygame.Surface:
+    pygame.font.init()
+    shaped = [_shape(run, size, colour, bold) for run in runs(text)]
+    width = sum(picture.width for picture, _ in shaped)
+    line = pygame.Surface((width, round(size * LINE_HEIGHT)), pygame.SRCALPHA)
+    left = 0
+    for picture, ascent in shaped:
+        line.blit(picture, (left, round(size * BASELINE) - ascent))
+        left += picture.width
+    return line
+
+
+@lru_cache(maxsize=384)
+def render_text(
+    text: str, size: int, colour: Colour = BRIGHT, *, bold: bool = False, width: int | None = None
+) -> pygame.Surface:
+    """A transparent picture of `text`, cut short with an ellipsis if it is wider than `width`."""
+    text = printable(text)[:LONGEST]
+    line = _line(text, size, colour, bold)
+    while width is not None and line.width > width and text:
+        text = text[: min(len(text) - 1, len(text) * max(width, 0) // line.width)]
+        line = _line(text.rstrip() + "…", size, colour, bold)
+    return line

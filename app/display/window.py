@@ -1,0 +1,113 @@
+"""A window, and what the user does in it."""
+
+import os
+import sys
+from types import TracebackType
+from typing import Literal, NamedTuple, Self
+
+import pygame
+
+from ...features.errors import SigntrellisError
+from . import theme
+from .canvas import Box, Canvas
+
+UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
+"""What SDL falls back on when there is no screen."""
+
+
+class NoDisplayError(SigntrellisError):
+    """There is no screen to open a window on."""
+
+
+class Input(NamedTuple):
+    kind: Literal["close", "key", "text"]
+    value: str = ""
+    """A key's name, such as "q" or "escape", or the text that was typed."""
+
+
+class Window:
+    """Use it from the main thread only. `size` is in points; `instead` is the advice if there is no display."""
+
+    def __init__(self, title: str, size: tuple[int, int], *, instead: str) -> None:
+        self._size = size
+        _start_video(instead)
+        desktop = pygame.display.get_desktop_sizes()[0]
+        fit = min(1.0, 0.96 * desktop[0] / size[0], 0.9 * desktop[1] / size[1])
+        self._window = pygame.Window(title, (round(size[0] * fit), round(size[1] * fit)), resizable=True)
+        self._window.minimum_size = (size[0] // 3, size[1] // 3)
+        self._window.set_icon(_icon())
+        self.accept_text(False)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._window.destroy()
+        pygame.display.quit()
+
+    def canvas(self) -> Canvas:
+        surface = self._window.get_surface()
+        return Canvas(surface, min(surface.width / self._size[0], surface.height / self._size[1]))
+
+    def flip(self) -> None:
+        self._window.flip()
+
+    def accept_text(self, wanted: bool) -> None:
+        """Only while a name is being typed: an input method would otherwise swallow the command keys."""
+        if wanted:
+            pygame.key.start_text_input()
+            pygame.key.set_repeat(400, 40)
+        else:
+            pygame.key.stop_text_input()
+            pygame.key.set_repeat()
+
+    def inputs(self) -> list[Input]:
+        """What has happened since the last call."""
+        return [found for event in pygame.event.get() if (found := _read_event(event))]
+
+
+def _read_event(event: pygame.Event) -> Input | None:
+    if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
+        return Input("close")
+    if event.type == pygame.TEXTINPUT:
+        return Input("text", event.text)
+    if event.type != pygame.KEYDOWN:
+        return None
+    if event.key == pygame.K_c and event.mod & pygame.KMOD_CTRL:
+        return Input("close")
+    name = pygame.key.name(event.key, use_compat=False).lower()
+    if not name.isascii() and pygame.KSCAN_A <= event.scancode <= pygame.KSCAN_Z:
+        name = chr(ord("a") + event.scancode - pygame.KSCAN_A)  # A Cyrillic, Greek or Arabic layout.
+    return Input("key", "return" if event.key == pygame.K_KP_ENTER else name)
+
+
+def _start_video(instead: str) -> None:
+    problem = NoDisplayError(f"There is no display to open a window on. {instead}")
+    if sys.platform == "linux":
+        if not any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")):
+            raise problem
+        if os.environ.get("DISPLAY"):
+            os.environ.setdefault("SDL_VIDEODRIVER", "x11")
+            # Shared memory is cheaper than passing each finished picture through OpenGL.
+            os.environ.setdefault("SDL_FRAMEBUFFER_ACCELERATION", "0")
+    try:
+        pygame.display.init()
+    except pygame.error as error:
+        raise problem from error
+    driver = pygame.display.get_driver()
+    if driver in UNSEEN_DRIVERS and driver != os.environ.get("SDL_VIDEODRIVER"):
+        pygame.display.quit()
+        raise problem
+
+
+def _icon() -> pygame.Surface:
+    """The best path through a trellis."""
+    canvas = Canvas(pygame.Surface((64, 64), pygame.SRCALPHA))
+    canvas.box(Box(0, 0, 64, 64), theme.PANEL, 14, 0.99)
+    for x in (16, 32, 48):
+        for y in (16, 32, 48):
+            canvas.disc((x, y), 3, theme.FAINT)
+    canvas.stroke([(16, 48), (32, 16), (48, 32)], 7, theme.MINT)
+    return canvas.surface

@@ -1,0 +1,1 @@
+"""The live loop: a camera, a file or a recording in; signs, pictures and takes out."""

@@ -1,0 +1,1 @@
+"""Teaching at the webcam: cutting takes, keeping them, and learning from them."""
