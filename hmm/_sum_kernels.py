@@ -216,3 +216,38 @@ def log_predictions(arcs: tuple, columns: np.ndarray, frames: np.ndarray) -> np.
             total, top = _arriving(arcs, mantissas, exponents, frame, state)
             predictions[frame, state] = np.log(total) + top * LN_2
     return predictions
+
+
+@kernel
+def split_weights(fixed: np.ndarray, weights: np.ndarray, parameter: np.ndarray) -> tuple:
+    """The mantissas and exponents of the log weights `fixed + weights[parameter]`."""
+    mantissas, exponents = np.empty(len(fixed)), np.empty(len(fixed))
+    for arc in range(len(fixed)):
+        mantissas[arc] = fixed[arc] + weights[parameter[arc]]
+    _split(mantissas, exponents)
+    return mantissas, exponents
+
+
+@kernel
+def reestimate(
+    weights: np.ndarray, initial: np.ndarray, distributions: np.ndarray, counts: np.ndarray, strength: float
+) -> tuple:
+    """The M-step for transitions, and the log prior of `weights`.
+
+    Each distribution keeps its initial total, so a penalty built into a unit survives training.
+    """
+    updated, log_prior = weights.copy(), 0.0
+    if strength == np.inf:
+        return updated, log_prior
+    masses, totals = np.zeros(distributions[-1] + 1), np.zeros(distributions[-1] + 1)
+    for index in range(len(weights)):
+        masses[distributions[index]] += np.exp(initial[index])
+        totals[distributions[index]] += counts[index]
+    for index in range(len(weights)):
+        mass, total = masses[distributions[index]], totals[distributions[index]] + strength
+        if initial[index] > -np.inf and mass > 0 and total > 0:
+            pseudo_count = strength * np.exp(initial[index]) / mass
+            updated[index] = np.log(mass * (counts[index] + pseudo_count) / total)
+            if pseudo_count > 0:
+                log_prior += pseudo_count * (weights[index] - initial[index])
+    return updated, log_prior
