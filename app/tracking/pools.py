@@ -1,0 +1,125 @@
+"""Places to track pieces: worker processes on this machine, or this process itself."""
+
+import json
+import os
+import queue
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Protocol
+
+from ...features.errors import SigntrellisError
+from ...features.recording import Recording
+from ...features.weights import load_weights
+from .pieces import Piece, track_piece
+from .worker import read_answer
+
+_ATTEMPTS = 2
+# The parent's import path is handed on, so that a worker runs the same code wherever it is started.
+_START_WORKER = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker import serve; serve()"
+
+
+class Pool(Protocol):
+    size: int
+
+    def submit(self, piece: Piece) -> Future[Recording]: ...
+
+    def close(self) -> None: ...
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class ThisProcess:
+    """For a lone clip, which is done before a worker could start. Spare cores decode it."""
+
+    size = 1
+
+    def __init__(self, cores: int) -> None:
+        from ...features.tracker import Tracker
+
+        self._tracker, self._cores = Tracker(), cores
+
+    def submit(self, piece: Piece) -> Future[Recording]:
+        future: Future[Recording] = Future()
+        try:
+            future.set_result(track_piece(self._tracker, piece._replace(threads=min(self._cores, 4))))
+        except SigntrellisError as error:
+            future.set_exception(error)
+        return future
+
+    def close(self) -> None:
+        self._tracker.close()
+
+
+class Workers:
+    """Processes started as work arrives. One that dies is replaced, and costs at most its own video.
+
+    They are plain subprocesses: `multiprocessing` would rerun a user's unguarded script in each, lose every
+    job when one worker dies, and leave them all running if the parent is killed.
+    """
+
+    def __init__(self, size: int) -> None:
+        # Here rather than in each worker, so that there is one download and the user hears of it.
+        load_weights()
+        self.size = size
+        self._threads = ThreadPoolExecutor(size)
+        self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
+        self._started: list[subprocess.Popen[bytes]] = []
+        self._lock = threading.Lock()
+        self._closed = False
+
+    def submit(self, piece: Piece) -> Future[Recording]:
+        return self._threads.submit(self._track, piece)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for process in self._started:
+                process.kill()
+        self._threads.shutdown(cancel_futures=True)
+        for process in self._started:
+            with suppress(OSError), process:
+                pass
+
+    def _track(self, piece: Piece) -> Recording:
+        for attempt in range(_ATTEMPTS):
+            process = self._start() if attempt else self._take()
+            assert process.stdin and process.stdout
+            with suppress(OSError):
+                process.stdin.write(json.dumps(piece).encode() + b"\n")
+                process.stdin.flush()
+            if (line := process.stdout.readline()).endswith(b"\n"):
+                self._idle.put(process)
+                return read_answer(line)
+        raise worker_died(piece)
+
+    def _take(self) -> "subprocess.Popen[bytes]":
+        try:
+            return self._idle.get_nowait()
+        except queue.Empty:
+            return self._start()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        with self._lock:
+            if self._closed:
+                raise SigntrellisError("Tracking was stopped.")
+            process = subprocess.Popen(
+                [sys.executable, "-c", _START_WORKER, *sys.path],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            )
+            self._started.append(process)
+            return process
+
+
+def worker_died(piece: Piece) -> SigntrellisError:
+    return SigntrellisError(
+        f"{piece.path}: the process tracking it kept dying. If memory is short, try --jobs 1; "
+        "otherwise save the video again as an H.264 MP4."
+    )

@@ -1,0 +1,75 @@
+"""Noticing a video that was cut short.
+
+OpenCV ends such a file as it ends a whole one, and frame counts lie, but a container's parts state
+their own lengths: in a whole file the last part ends no later than the file does.
+"""
+
+import os
+from collections.abc import Callable
+from typing import BinaryIO
+
+_MP4_BOXES = {
+    b"ftyp",
+    b"moov",
+    b"mdat",
+    b"moof",
+    b"free",
+    b"skip",
+    b"wide",
+    b"uuid",
+    b"sidx",
+    b"styp",
+    b"mfra",
+}
+_UNKNOWN_RIFF_LENGTHS = {0, 0xFFFFFFFF}
+
+
+def is_cut_short(file: BinaryIO) -> bool:
+    """Whether an MP4, MOV, MKV, WebM, AVI or GIF file stops in the middle. False for other formats."""
+    file.seek(0)
+    head = file.read(8)
+    size = file.seek(0, os.SEEK_END)
+    if head.startswith(b"GIF8"):
+        file.seek(max(size - 4096, 0))
+        return b"\0;" not in file.read().rstrip(b"\0\r\n ")[-2:]
+    if head[4:] in _MP4_BOXES:
+        return _overruns(file, size, _mp4_step)
+    if head.startswith(b"\x1a\x45\xdf\xa3"):
+        return _overruns(file, size, _matroska_step)
+    return head.startswith(b"RIFF") and _overruns(file, size, _riff_step)
+
+
+def _overruns(file: BinaryIO, size: int, step: Callable[[bytes], int]) -> bool:
+    """Walk the parts. `step` gives the distance from a part's header to the next, or 0 if it can't tell."""
+    position = 0
+    while position < size:
+        file.seek(position)
+        distance = step(file.read(16).ljust(16, b"\0"))
+        if not distance:
+            return False
+        position += distance
+    return position > size
+
+
+def _mp4_step(header: bytes) -> int:
+    # Phones append data of their own after the last box.
+    if header[4:8] not in _MP4_BOXES:
+        return 0
+    length = int.from_bytes(header[:4])
+    return int.from_bytes(header[8:]) if length == 1 else length
+
+
+def _riff_step(header: bytes) -> int:
+    length = int.from_bytes(header[4:8], "little")
+    return 8 + length if header.startswith(b"RIFF") and length not in _UNKNOWN_RIFF_LENGTHS else 0
+
+
+def _matroska_step(header: bytes) -> int:
+    name_bytes = 9 - header[0].bit_length()
+    length_bytes = 9 - header[name_bytes].bit_length()
+    if name_bytes > 4 or length_bytes > 8:
+        return 0
+    unknown = (1 << 7 * length_bytes) - 1
+    length = int.from_bytes(header[name_bytes : name_bytes + length_bytes]) & unknown
+    # Browsers record parts of unknown length: step inside those.
+    return name_bytes + length_bytes + (0 if length == unknown else length)
