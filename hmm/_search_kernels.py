@@ -5,10 +5,8 @@ has no children, and when the root has just one child, all paths agree on that c
 """
 
 import numpy as np
-from numba import njit
 
-kernel = njit(cache=True, nogil=True)
-inlined = njit(inline="always")
+from ._jit import inlined, kernel
 
 # A token's fields. STEP is 2 * state, plus 1 if entered through a junction. CHILD_XOR is the
 # exclusive or of its children, so it names the last one left. A free token's PARENT is the next free.

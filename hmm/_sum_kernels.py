@@ -10,10 +10,8 @@ node, then the origin and the goal (see `Topology.all_arcs`).
 import math
 
 import numpy as np
-from numba import njit
 
-kernel = njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
-inlined = njit(inline="always")
+from ._jit import inlined, kernel
 
 LN_2 = math.log(2)
 SERIES = tuple(LN_2**power / math.factorial(power) for power in range(12, -1, -1))

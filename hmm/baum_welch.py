@@ -147,6 +147,13 @@ def e_step(
     return result
 
 
+def reestimated(
+    data: TrainingSet, weights: np.ndarray, counts: np.ndarray, transition_prior: float
+) -> tuple[np.ndarray, float]:
+    """The M-step for the transitions, and the log prior of the `weights` from before it."""
+    return sums.reestimate(weights, data.weights, data.distributions, counts, float(transition_prior))
+
+
 def baum_welch(
     data: TrainingSet,
     emission: E,
@@ -170,7 +177,7 @@ def baum_welch(
         raise ValueError(
             f"max_iterations and transition_prior can't be negative: {max_iterations, transition_prior}"
         )
-    weights, prepared, distributions = data.weights, None, data.distributions()
+    weights, prepared = data.weights, None
     objectives, reason, previous = [], "iteration limit", (emission, weights)
     possible = np.ones(len(data.spans), bool)
     for iteration in range(-1 if flat_start else 0, max_iterations):
@@ -183,9 +190,7 @@ def baum_welch(
             )
         updated = weights
         if iteration >= 0:
-            updated, log_prior = sums.reestimate(
-                weights, data.weights, distributions, expected.counts, float(transition_prior)
-            )
+            updated, log_prior = reestimated(data, weights, expected.counts, transition_prior)
             objectives.append(float(fitted.sum() + log_prior + emission.log_prior()))
         if tolerance is not None and len(objectives) > 1:
             gain = objectives[-1] - objectives[-2]

@@ -15,7 +15,7 @@ UNKNOWN = ("<unk>", "<UNK>", "[UNKNOWN]")
 MAX_NGRAMS = 2_000_000
 MAX_ORDER = 10
 ARPA_NEVER = -99
-ARPA_HEADER = re.compile(r"^[\ufeff \t]*\\data\\[ \t\r]*$", re.MULTILINE | re.IGNORECASE)
+ARPA_HEADER = re.compile(r"(?<![^\r\n])[\ufeff \t]*\\data\\[^\S\r\n]*(?![^\r\n])", re.IGNORECASE)
 
 Gram = tuple[str, ...]
 
@@ -134,6 +134,7 @@ def is_arpa(text: str) -> bool:
 
 def parse_arpa(text: str) -> NGrams:
     """Read an ARPA back-off model. Raises GrammarError, naming the line."""
+    text = re.sub(r"\r\n?", "\n", text)
     if not (header := ARPA_HEADER.search(text)):
         raise GrammarError("has no \\data\\ line, so it is not an ARPA file. Export it in ARPA format.")
     model, declared, order = NGrams({}, {}), {}, 0

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -96,6 +97,7 @@ class TrainingSet:
 
         return {word: reweighted(word) for word in self.units}, self.filler and reweighted(None)
 
+    @cached_property
     def distributions(self) -> np.ndarray:
         """For each of `weights`, the number of the distribution it belongs to: the ways out of one node.
 

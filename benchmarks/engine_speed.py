@@ -1,0 +1,122 @@
+"""Time the HMM engine beside hmmlearn: python benchmarks/engine_speed.py
+
+Both get the same chains (12 states with skips, diagonal Gaussians over 32 features), the same start,
+the same sequences of 30 to 60 frames and the same iterations, on one thread. Each time is the least
+CPU time of several alternating runs, and covers the whole call, checks and set-up included. The
+results are compared too, so a fast wrong answer fails.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from hmmlearn import hmm as peer
+from threadpoolctl import threadpool_limits
+
+from signtrellis import hmm
+
+N_STATES, N_FEATURES, N_ITERATIONS = 12, 32, 20
+IMPLEMENTATIONS = ("scaling", "log")
+NO_PRIOR = hmm.Prior(mean=0, variance=0, count=0, floor=1e-12)
+
+# hmmlearn has no end probabilities, so these chains may stop in any state.
+START = np.eye(N_STATES)[0]
+TRANSITIONS = hmm.Topology.left_to_right(N_STATES, 1, stay=0.7).matrix()
+TRANSITIONS[-1, -1] = 1
+
+
+def draw_means(random: np.random.Generator) -> np.ndarray:
+    return random.normal(scale=0.3, size=(N_STATES, N_FEATURES)).cumsum(axis=0)
+
+
+def draw_clip(means: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    n_frames = random.integers(30, 61)
+    return random.normal(means[np.arange(n_frames) * N_STATES // n_frames])
+
+
+def peer_model(means: np.ndarray, implementation: str) -> peer.GaussianHMM:
+    model = peer.GaussianHMM(
+        N_STATES,
+        n_iter=N_ITERATIONS,
+        tol=-np.inf,
+        init_params="",
+        covars_prior=0,
+        implementation=implementation,
+    )
+    model.startprob_, model.transmat_, model.means_, model.covars_ = (
+        START,
+        TRANSITIONS,
+        means,
+        np.ones_like(means),
+    )
+    return model
+
+
+def race(ours: Callable, theirs: list[Callable], seconds: float) -> list[float]:
+    """The least time that each takes. All must return the same numbers."""
+    runners, times = [ours, *theirs], [[] for _ in range(1 + len(theirs))]
+    expected, deadline = ours(), time.process_time() + seconds
+    while len(times[0]) < 2 or time.process_time() < deadline:
+        for runner, taken in zip(runners, times, strict=True):
+            begin = time.process_time()
+            result = runner()
+            taken.append(time.process_time() - begin)
+            np.testing.assert_allclose(result, expected, rtol=1e-6, atol=1e-6)
+    return [min(taken) for taken in times]
+
+
+def time_training(n_sequences: int) -> list[float]:
+    random = np.random.default_rng(n_sequences)
+    truth = draw_means(random)
+    clips, means = [draw_clip(truth, random) for _ in range(n_sequences)], random.normal(truth, 0.3)
+    joined, lengths = np.vstack(clips), [len(clip) for clip in clips]
+    chain = hmm.Topology.from_matrix(TRANSITIONS, start=START)
+
+    def ours() -> np.ndarray:
+        model = hmm.GaussianHMM(
+            chain, hmm.Gaussians(means, np.ones_like(means), prior=NO_PRIOR), transition_prior=0
+        )
+        return model.fit(clips, max_iterations=N_ITERATIONS, tolerance=None).emission.means[:, 0]
+
+    def theirs(implementation: str) -> np.ndarray:
+        return peer_model(means, implementation).fit(joined, lengths).means_
+
+    return race(ours, [partial(theirs, each) for each in IMPLEMENTATIONS], seconds=3)
+
+
+def time_scoring(n_signs: int) -> list[float]:
+    random = np.random.default_rng(n_signs)
+    means = [draw_means(random) for _ in range(n_signs)]
+    clip = draw_clip(means[0], random)
+    chain = hmm.Topology.from_matrix(TRANSITIONS, start=START)
+    units = {str(sign): chain.replace(columns=chain.columns + sign * N_STATES) for sign in range(n_signs)}
+    network = hmm.build_network(hmm.WordGraph.side_by_side(units), units)
+    emission = hmm.Gaussians(np.vstack(means), np.ones_like(np.vstack(means)))
+
+    def ours() -> np.ndarray:
+        return hmm.forward(emission.score(clip), network.topology).final[0, network.exits[1:]]
+
+    def theirs(models: list[peer.GaussianHMM]) -> list[float]:
+        return [model.score(clip) for model in models]
+
+    peers = [[peer_model(own, each) for own in means] for each in IMPLEMENTATIONS]
+    return race(ours, [partial(theirs, models) for models in peers], seconds=3)
+
+
+def main() -> None:
+    logging.getLogger("hmmlearn").setLevel(logging.ERROR)
+    rows = [(f"Baum-Welch, {n:,} sequences", partial(time_training, n), 10) for n in (3, 10, 100, 1000)]
+    rows += [(f"one clip against {n} signs", partial(time_scoring, n), 20) for n in (100, 300)]
+    print("| work | signtrellis, ms | hmmlearn scaling, ms | hmmlearn log, ms | times faster | required |")
+    print("|---|---|---|---|---|---|")
+    with threadpool_limits(1):
+        for name, measure, required in rows:
+            ours, *theirs = measure()
+            times = " | ".join(f"{1000 * seconds:,.2f}" for seconds in (ours, *theirs))
+            print(f"| {name} | {times} | {min(theirs) / ours:.1f} | {required} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

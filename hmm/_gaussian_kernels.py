@@ -1,0 +1,119 @@
+"""The per-feature arithmetic of Gaussian emissions, which NumPy's call overhead would dominate on small data.
+
+A prepared frame is the standardised features (zero where missing), their squares if covariances are
+diagonal, a flag for each stream that was seen, and a one. `bounds` are the streams' edges.
+"""
+
+import numpy as np
+
+from ._jit import kernel
+
+LOG_TWO_PI = float(np.log(2 * np.pi))
+
+
+@kernel
+def prepare(
+    observations: np.ndarray, centre: np.ndarray, scale: np.ndarray, bounds: np.ndarray, squares: bool
+) -> tuple:
+    """The prepared frames, how many streams were missing, and whether all else was finite."""
+    n_features = len(centre)
+    flags = n_features * (1 + squares)
+    prepared, n_missing, total = np.empty((len(observations), flags + len(bounds))), 0, 0.0
+    shrink = 1 / scale
+    for frame in range(len(observations)):
+        for stream in range(len(bounds) - 1):
+            features = range(np.uint64(bounds[stream]), np.uint64(bounds[stream + 1]))
+            seen = True
+            for feature in features:
+                seen &= not np.isnan(observations[frame, feature])
+            prepared[frame, flags + stream] = seen
+            n_missing += not seen
+            for feature in features:
+                value = (observations[frame, feature] - centre[feature]) * shrink[feature] if seen else 0.0
+                prepared[frame, feature] = value
+                total += value * value
+                if squares:
+                    prepared[frame, np.uint64(n_features) + feature] = value * value
+        prepared[frame, -1] = 1.0
+    return prepared, n_missing, total < np.inf
+
+
+@kernel
+def m_step(sums: np.ndarray, bounds: np.ndarray, prior: tuple, squares: bool, old: tuple) -> tuple:
+    """New means, diagonal variances, mixture weights and seen probabilities from summed prepared frames.
+
+    Whatever has neither frames nor a prior keeps its old value.
+    """
+    mean_prior, variance_prior, count_prior, floor = prior
+    means, variances, weights, seen = old[0].copy(), old[1].copy(), old[2].copy(), old[3].copy()
+    n_columns, n_components, n_features = means.shape
+    flags = n_features * (1 + squares)
+    for column in range(n_columns):
+        visits = sums[column, :, -1].sum()
+        if visits + count_prior > 0:
+            for component in range(n_components):
+                share = sums[column, component, -1] + count_prior
+                weights[column, component] = share / (visits + n_components * count_prior)
+            for stream in range(seen.shape[1]):
+                share = sums[column, :, flags + stream].sum() + count_prior
+                seen[column, stream] = min(1.0, share / (visits + 2 * count_prior))
+        for component in range(n_components):
+            for stream in range(len(bounds) - 1):
+                count = sums[column, component, flags + stream]
+                if count + mean_prior <= 0:
+                    continue
+                for feature in range(np.uint64(bounds[stream]), np.uint64(bounds[stream + 1])):
+                    first = sums[column, component, feature]
+                    means[column, component, feature] = mean = first / (count + mean_prior)
+                    if squares and count + variance_prior > 0:
+                        scatter = sums[column, component, np.uint64(n_features) + feature] - first * mean
+                        variance = (scatter + variance_prior) / (count + variance_prior)
+                        variances[column, component, feature] = max(variance, floor)
+    return means, variances, weights, seen
+
+
+@kernel
+def coefficients(
+    parameters: tuple, pulls: np.ndarray, bounds: np.ndarray, prior: tuple, squares: bool
+) -> tuple:
+    """What a prepared frame is multiplied by to give each component's log density, and the log prior.
+
+    `pulls` is precision times mean. The variances multiply up to the covariance's determinant. Unless
+    `squares`, the terms that are quadratic in the frame, and the covariances' prior, are left out.
+    """
+    mean_prior, variance_prior, count_prior, _ = prior
+    means, variances, weights, seen = parameters
+    n_columns, n_components, n_features = means.shape
+    flags = n_features * (1 + squares)
+    table, log_prior = np.empty((n_columns, n_components, flags + len(bounds))), 0.0
+    for column in range(n_columns):
+        for component in range(n_components):
+            row = table[column, component]
+            # A zero probability is kept finite, so that multiplying it by a zero flag gives zero.
+            row[-1] = np.log(max(weights[column, component], 1e-300))
+            log_prior += count_prior * row[-1]
+            for stream in range(len(bounds) - 1):
+                distance, trace, log_determinant, product = 0.0, 0.0, 0.0, 1.0
+                for feature in range(np.uint64(bounds[stream]), np.uint64(bounds[stream + 1])):
+                    row[feature] = pulls[column, component, feature]
+                    distance += row[feature] * means[column, component, feature]
+                    variance = variances[column, component, feature]
+                    product *= variance
+                    if not 1e-100 < product < 1e100:
+                        log_determinant, product = log_determinant + np.log(product), 1.0
+                    if squares:
+                        row[np.uint64(n_features) + feature] = -0.5 / variance
+                        trace += 1 / variance
+                log_determinant += np.log(product)
+                size = bounds[stream + 1] - bounds[stream]
+                row[flags + stream] = -0.5 * (distance + log_determinant + size * LOG_TWO_PI)
+                log_prior -= 0.5 * (
+                    mean_prior * distance + squares * variance_prior * (log_determinant + trace)
+                )
+            for stream in range(seen.shape[1]):
+                present = np.log(max(seen[column, stream], 1e-300))
+                absent = np.log(max(1 - seen[column, stream], 1e-300))
+                row[flags + stream] += present - absent
+                row[-1] += absent
+                log_prior += count_prior * (present + absent) / n_components
+    return table, log_prior
