@@ -7,6 +7,11 @@ from ...features.recording import Recording
 BACKGROUND = "_background"
 """The label of footage in which nobody signs."""
 
+STARTERS = ("asl", "asl300", "isl", "dgs")
+DEFAULT_STARTER = "asl"
+TAUGHT_MODEL = "taught.model"
+"""The model's name inside a folder of takes."""
+
 Hand = Literal["auto", "right", "left"]
 
 
