@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .errors import SigntrellisError
-from .media import Frame
+from .media import Frame, tick_of
 from .opencv import cv2
 from .video import Video
 
@@ -39,15 +39,20 @@ class Source:
 
 
 @contextmanager
-def open_source(source: int | str | Path, *, realtime: bool = True) -> Iterator[Source]:
-    """Open a camera by number or a video by path. Without `realtime` a video waits for its reader."""
+def open_source(
+    source: int | str | Path, *, realtime: bool = True, every_frame: bool = True
+) -> Iterator[Source]:
+    """Open a camera by number or a video by path. Without `realtime` a video waits for its reader.
+
+    Without `every_frame` a video leaves out the frames that the tracker would skip, which saves work.
+    """
     with ExitStack() as stack:
         if isinstance(source, int):
             camera = _CameraSource(source)
             stack.callback(camera.close)
             yield camera
         else:
-            yield _FileSource(stack.enter_context(Video(source)), realtime)
+            yield _FileSource(stack.enter_context(Video(source)), realtime, every_frame)
 
 
 def list_cameras() -> list[Camera]:
@@ -69,13 +74,15 @@ def list_cameras() -> list[Camera]:
 
 
 class _FileSource(Source):
-    def __init__(self, video: Video, realtime: bool) -> None:
+    def __init__(self, video: Video, realtime: bool, every_frame: bool) -> None:
         super().__init__()
-        self._video, self._realtime = video, realtime
+        self._video, self._realtime, self._every_frame = video, realtime, every_frame
 
     def __iter__(self) -> Generator[Frame]:
-        started = None
+        started = last_tick = None
         for moment in self._video.times():
+            if tick_of(moment) == last_tick and not self._every_frame:
+                continue
             if self._realtime:
                 started = time.monotonic() - moment if started is None else started
                 early = started + moment - time.monotonic()
@@ -83,6 +90,7 @@ class _FileSource(Source):
                     self.dropped += 1
                     continue
                 time.sleep(max(early, 0))
+            last_tick = tick_of(moment)
             yield Frame(moment, self._video.image())
 
 
