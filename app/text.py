@@ -10,7 +10,7 @@ from ..features.files import open_input
 
 
 def read_text(path: str | Path) -> str:
-    """The file's text, in whichever encoding it was saved, without a byte-order mark and with `\\n` line ends."""
+    """The text, in whichever encoding it was saved, with no byte-order mark and with plain line ends."""
     with open_input(path) as file:
         data = file.read()
     encoding = chardet.detect(

@@ -67,6 +67,12 @@ def check_outputs(outputs: Iterable[str | Path], inputs: Iterable[str | Path]) -
             )
 
 
+def relative_name(path: Path, folder: Path) -> str:
+    """How a file in `folder` refers to `path`, with forward slashes. Across drives it is absolute."""
+    path, folder = path.parent.resolve() / path.name, folder.resolve()
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+
+
 def _refuse_special_file(path: str | Path) -> None:
     if os.path.exists(path) and not os.path.isfile(path):
         kind = "a folder" if os.path.isdir(path) else "a device or a pipe"

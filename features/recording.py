@@ -1,5 +1,6 @@
 """Hand and face landmarks over time, and their `.npz` file."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +10,12 @@ import numpy as np
 
 from .archive import read_arrays, write_arrays
 from .errors import SigntrellisError
+from .holistic import READERS
+from .validation import checked_arrays
 
 VERSION = 1
+RECORDING_SUFFIXES = frozenset({".npz", *READERS})
+_ARRAYS = ("time", "hands", "face")
 
 
 class Landmarks(NamedTuple):
@@ -25,30 +30,41 @@ class Landmarks(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Recording:
-    """`time` (T,) in seconds, `hands` (T, 2, 21, 3) and `face` (T, 3), in the units of `Landmarks`."""
+    """`time` (T,) in seconds, `hands` (T, 2, 21, 3) and `face` (T, 3), in the units of `Landmarks`.
+
+    The arrays are copied and checked; a `SigntrellisError` says what is wrong with them.
+    """
 
     time: np.ndarray
     hands: np.ndarray
     face: np.ndarray
 
+    def __post_init__(self) -> None:
+        for name, array in zip(_ARRAYS, checked_arrays(self.time, self.hands, self.face), strict=True):
+            object.__setattr__(self, name, array)
+
     @classmethod
     def from_frames(cls, frames: Iterable[Landmarks]) -> "Recording":
-        frames = list(frames)
-        return cls(
-            np.array([frame.time for frame in frames], np.float64),
-            np.array([frame.hands for frame in frames], np.float32).reshape(-1, 2, 21, 3),
-            np.array([frame.face for frame in frames], np.float32).reshape(-1, 3),
-        )
+        columns = list(zip(*frames, strict=True))
+        if not columns:
+            return cls(np.empty(0), np.empty((0, 2, 21, 3)), np.empty((0, 3)))
+        return cls(*columns)  # pyright: ignore[reportArgumentType]
 
     @classmethod
     def load(cls, path: str | Path) -> "Recording":
-        arrays = read_arrays(path, "recording")
-        if missing := {"time", "hands", "face"} - arrays.keys():
-            raise SigntrellisError(f"{path}: has no '{min(missing)}' array. Make recordings with `extract`.")
-        return cls(arrays["time"], arrays["hands"], arrays["face"])
+        """Read an `.npz` recording, a pose-format `.pose` file or a Kaggle asl-signs `.parquet` file."""
+        arrays = READERS.get(Path(path).suffix.lower(), _read_npz)(path)
+        try:
+            recording = cls(*arrays)
+        except SigntrellisError as error:
+            raise SigntrellisError(f"{path}: {error}") from error
+        if not len(recording):
+            raise SigntrellisError(f"{path}: holds no frames. Record it again.")
+        return recording
 
-    def save(self, path: str | Path) -> None:
-        write_arrays(path, {"version": VERSION, "time": self.time, "hands": self.hands, "face": self.face})
+    def save(self, path: str | Path, **extra: str) -> None:
+        """Write an `.npz` recording. Readers ignore the `extra` entries."""
+        write_arrays(path, {**extra, "version": VERSION, **{name: getattr(self, name) for name in _ARRAYS}})
 
     def __len__(self) -> int:
         return len(self.time)
@@ -60,6 +76,11 @@ class Recording:
     def shows_hand(self) -> bool:
         return bool(np.isfinite(self.hands[..., 0, 0]).any())
 
+    @property
+    def fingerprint(self) -> bytes:
+        """The same for recordings with the same hands, whatever their clocks."""
+        return hashlib.sha256(self.hands.tobytes()).digest()
+
     def between(self, start: float, end: float) -> "Recording":
         """The frames from `start` to `end` seconds, both included."""
         kept = (self.time >= start) & (self.time <= end)
@@ -69,3 +90,21 @@ class Recording:
         """What the tracker would see in the mirror image: x negated and the hands swapped."""
         flip = np.array([-1, 1, 1], self.hands.dtype)
         return Recording(self.time, self.hands[:, ::-1] * flip, self.face * flip)
+
+
+def _read_npz(path: str | Path) -> tuple[np.ndarray, ...]:
+    arrays = read_arrays(path, "recording")
+    version = arrays.get("version", np.array(1))
+    if version.size != 1 or version.dtype.kind not in "fiu" or not version.item() >= 1:
+        raise SigntrellisError(
+            f"{path}: its 'version' is no version number. Set it to {VERSION} or leave it out."
+        )
+    if version.item() > VERSION:
+        raise SigntrellisError(
+            f"{path}: is a version {version.item():g} recording, newer than this program. Upgrade signtrellis."
+        )
+    if missing := [name for name in _ARRAYS if name not in arrays]:
+        raise SigntrellisError(
+            f"{path}: has no '{missing[0]}' array, so it is no recording. Make one with `signtrellis extract`."
+        )
+    return tuple(arrays[name] for name in _ARRAYS)

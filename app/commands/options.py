@@ -47,7 +47,7 @@ grammar_option = click.option(
     "--grammar",
     "grammar_spec",
     metavar="FILE|learned",
-    help="Which signs may follow which: a word grammar, an ARPA file, or 'learned' from the training transcripts.",
+    help="Which signs may follow which: a word grammar, an ARPA file, or 'learned' in training.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 jobs_option = click.option(
@@ -57,6 +57,20 @@ jobs_option = click.option(
     metavar="N",
     help="How many processes track videos.  [default: one for each core]",
 )
+data_argument = click.argument("data", type=click.Path(path_type=Path, readable=False))
+tier_option = click.option(
+    "--tier",
+    "tiers",
+    metavar="NAME",
+    multiple=True,
+    help="The ELAN tier that holds the signs. May be repeated.",
+)
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Track videos on this Dask scheduler's workers."
+)
+prior_option = click.option(
+    "--prior",
+    "prior_name",
+    metavar="FILE|none",
+    help="What training assumes about hands before it sees your clips.  [default: the built-in prior]",
 )

@@ -1,0 +1,63 @@
+"""`signtrellis classify`: one sign for each clip."""
+
+import json
+from pathlib import Path
+
+import click
+
+from ..display.plain import printable
+from ..recognition.results import Classification, Hand
+from . import options
+from .batch import Failures, note_if_handless, readable_recordings
+
+_WIDEST_COLUMN = 60
+_WORTH_MENTIONING = 0.05
+
+
+@click.command()
+@options.inputs_argument
+@options.model_option
+@options.hand_option
+@options.sensitivity_option
+@options.jobs_option
+@options.json_option
+def classify(
+    inputs: tuple[Path, ...], model_name: str, hand: Hand, sensitivity: float, jobs: int | None, as_json: bool
+) -> None:
+    """Name the one sign in each clip.
+
+    An INPUT is a video, a recording or a folder of them. For several signs in one video, use `transcribe`.
+    """
+    from ..datasets import expand_inputs
+    from ..recognition.clips import classify_recording
+    from ..recognition.model import load_model
+
+    model, failures = load_model(model_name), Failures()
+    paths = expand_inputs(inputs, failures)
+    width = min(max((len(str(path)) for path in paths), default=0), _WIDEST_COLUMN)
+    for path, recording in readable_recordings(paths, failures, jobs=jobs):
+        note_if_handless(path, recording)
+        result = classify_recording(model, recording, hand=hand, sensitivity=sensitivity)
+        click.echo(
+            _as_json(path, result) if as_json else f"{printable(str(path)):{width}}  {_in_words(result)}"
+        )
+    failures.exit_if_any()
+
+
+def _as_json(path: Path, result: Classification) -> str:
+    candidates = [
+        {"sign": sign, "probability": float(probability)} for sign, probability in result.candidates
+    ]
+    return json.dumps({"input": str(path), "sign": result.sign, "candidates": candidates})
+
+
+def _in_words(result: Classification) -> str:
+    others = [it for it in result.candidates if it.sign != result.sign]
+    if result.sign is None:
+        nearest = f"  (most like {printable(others[0].sign)})" if others and others[0].probability > 0 else ""
+        return click.style(f"no sign{nearest}", dim=True)
+    rivals = [
+        f"{printable(it.sign)} {it.probability:.0%}" for it in others if it.probability >= _WORTH_MENTIONING
+    ]
+    answer = f"{click.style(printable(result.sign), bold=True)} {dict(result.candidates)[result.sign]:.0%}"
+    return answer + (click.style(f"  (or {', '.join(rivals[:2])})", dim=True) if rivals else "")

@@ -1,0 +1,160 @@
+"""`signtrellis evaluate`: how well signs are recognised, and where it goes wrong."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ...features.errors import SigntrellisError
+from ...features.files import check_outputs
+from ..display.plain import counted, printable
+from ..recognition.results import BACKGROUND, Hand
+from . import options
+from .batch import Failures, listed, prior_setting, progress_bar, tell
+
+if TYPE_CHECKING:
+    from ..evaluation.summary import Summary
+    from ..evaluation.trials import Trial
+
+_DEFAULT_FOLDS = 5
+_MOST_LINES = 5
+
+
+@click.command()
+@options.data_argument
+@click.option(
+    "--model",
+    "-m",
+    "model_name",
+    metavar="MODEL",
+    help="Test this model file or starter, and don't cross-validate.",
+)
+@click.option(
+    "--report",
+    metavar="FILE.html",
+    type=click.Path(path_type=Path, readable=False),
+    help="Write a page with the confusion matrix, the most confused pairs and likely mislabelled clips.",
+)
+@click.option(
+    "--folds",
+    type=click.IntRange(min=2),
+    metavar="N",
+    help=f"At most this many folds.  [default: {_DEFAULT_FOLDS}]",
+)
+@options.prior_option
+@options.grammar_option
+@options.hand_option
+@options.sensitivity_option
+@options.tier_option
+@options.jobs_option
+@options.json_option
+def evaluate(
+    data: Path,
+    model_name: str | None,
+    report: Path | None,
+    folds: int | None,
+    prior_name: str | None,
+    grammar_spec: str | None,
+    hand: Hand,
+    sensitivity: float,
+    tiers: tuple[str, ...],
+    jobs: int | None,
+    as_json: bool,
+) -> None:
+    """Measure how well signs are recognised, and find bad labels.
+
+    DATA is what `train` takes. Without --model, models are trained on part of it and tested on the rest,
+    signer by signer if a CSV names the signers. Sentences are scored by word error rate.
+    """
+    if model_name is not None and (folds or prior_name):
+        raise click.UsageError("--folds and --prior are for cross-validation: leave them or --model out.")
+
+    from ..datasets import find_clips, label_files, load_clips
+
+    failures = Failures()
+    clips = find_clips(data, tiers=tiers, on_error=failures)
+    if grammar_spec is not None and not any(clip.is_sentence for clip in clips):
+        raise click.UsageError(f"--grammar is for sentences, and {data} has no transcripts.")
+
+    from ..evaluation.folds import identical_clips, split_clips
+    from ..evaluation.summary import Summary
+    from ..evaluation.trials import Settings, cross_validate, try_model
+    from ..recognition.model import load_model, model_path
+
+    others = ["" if model_name is None else model_path(model_name), prior_name or "", grammar_spec or ""]
+    check_outputs([report] if report else [], [*(clip.path for clip in clips), *label_files(data), *others])
+    model = None if model_name is None else load_model(model_name)
+    training = prior_setting(prior_name)
+    settings = Settings(hand, sensitivity, grammar_spec)
+    labelled = load_clips(clips, jobs=jobs, on_error=failures)
+    if not labelled:
+        raise SigntrellisError(f"{data}: none of its clips could be read. Mend them.")
+
+    with progress_bar("Evaluating") as progress:
+        if model is None:
+            try:
+                by, parts, notes = split_clips(labelled, folds or _DEFAULT_FOLDS)
+            except SigntrellisError as error:
+                raise SigntrellisError(f"{data}: {error}") from error
+            method = f"Cross-validation by {by}, {len(parts)} folds"
+            trials = cross_validate(labelled, parts, settings, progress, **training)
+        else:
+            method = f"Model {Path(model_name or '').name}"
+            trials, notes = [], []
+            for trial in try_model(model, labelled, settings):
+                trials.append(trial)
+                progress(len(trials) / len(labelled))
+
+    notes += _notes_on(trials, failures.count, cross_validated=model is None)
+    summary = Summary(str(data), method, trials, identical_clips(labelled), notes)
+    click.echo(json.dumps(summary.as_json()) if as_json else "\n".join(map(printable, _lines(summary))))
+    if report:
+        from ..evaluation.report import write_report
+
+        write_report(report, summary)
+        tell(f"Wrote {report}")
+    failures.exit_if_any()
+
+
+def _notes_on(trials: Sequence["Trial"], unreadable: int, *, cross_validated: bool) -> list[str]:
+    notes = [f"Left out: {counted(unreadable, 'input')} with an error."] if unreadable else []
+    untaught = [it for it in trials if not it.taught and BACKGROUND not in it.clip.signs]
+    cause = "that no other fold has" if cross_validated else "that the model doesn't know"
+    if lone := [it.truth[0] for it in untaught if not it.clip.is_sentence]:
+        names = listed(list(dict.fromkeys(lone)))
+        notes.append(
+            f"Scored for false alarms only: {counted(len(lone), 'clip')} of signs {cause} ({names})."
+        )
+    if sentences := len(untaught) - len(lone):
+        notes.append(f"Signs {cause} count as errors in {counted(sentences, 'sentence')}.")
+    return notes
+
+
+def _lines(summary: "Summary") -> list[str]:
+    lines = [f"{summary.method}: {counted(len(summary.trials), 'clip')} in {summary.data}", ""]
+    figures = [figure for figure in summary.figures if figure.score.total]
+    width = max((len(figure.title) for figure in figures), default=0)
+    lines += [
+        f"  {title:{width}}  {score.share:6.1%}  {score.hits} of {score.total}: {meaning}"
+        for _, title, score, meaning in figures
+    ]
+    signers = summary.by_signer if len(summary.by_signer) > 1 else {}
+    sections = {
+        "Hardest signers": [f"{name}: {it.hits} of {it.total} recognised" for name, it in signers.items()],
+        "Most confused": [
+            f"{it.sign} taken for {it.taken_for}: {counted(it.times, 'time')}"
+            + (f", and {it.times_back} the other way" if it.times_back else "")
+            for it in summary.confused_pairs
+        ],
+        "Likely mislabelled": [
+            f"{it.clip.name}: labelled {' '.join(it.clip.signs)}, but "
+            + (f"identical to {it.copy.name}" if it.copy else f"{it.probability:.0%} like {it.looks_like}")
+            for it in summary.suspects
+        ],
+    }
+    for title, entries in sections.items():
+        more = [f"and {len(entries) - _MOST_LINES} more"] if len(entries) > _MOST_LINES else []
+        lines += ["", title, *(f"  {entry}" for entry in entries[:_MOST_LINES] + more)] if entries else []
+    return [*lines, "", *summary.notes] if summary.notes else lines

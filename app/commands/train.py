@@ -1,0 +1,130 @@
+"""`signtrellis train`: a model from labelled clips."""
+
+import os
+import shlex
+import subprocess
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ...features.errors import SigntrellisError
+from ...features.files import check_outputs
+from ..display.plain import counted, printable
+from ..recognition.results import BACKGROUND, Example
+from . import options
+from .batch import Failures, listed, prior_setting, progress_bar, tell
+
+if TYPE_CHECKING:
+    from ..datasets import Clip
+    from ..recognition.model import Model
+
+_ENOUGH_EXAMPLES = 3
+
+
+@click.command()
+@options.data_argument
+@click.option(
+    "--output",
+    "-o",
+    metavar="MODEL",
+    required=True,
+    type=click.Path(path_type=Path, readable=False),
+    help="The model file to write, such as my.model.",
+)
+@click.option("--from", "base_name", metavar="MODEL", help="Add to a copy of this model file or starter.")
+@options.prior_option
+@options.tier_option
+@options.jobs_option
+@options.scheduler_option
+def train(
+    data: Path,
+    output: Path,
+    base_name: str | None,
+    prior_name: str | None,
+    tiers: tuple[str, ...],
+    jobs: int | None,
+    scheduler: str | None,
+) -> None:
+    """Learn signs from labelled videos or recordings.
+
+    DATA is a folder with a folder of clips for each sign (DATA/hello/1.mp4); or a CSV with the columns path,
+    sign or transcript, and optionally signer, start and end; or ELAN files. Clips labelled _background are
+    footage of not signing.
+    """
+    from ..datasets import find_clips, label_files, load_clips
+    from ..datasets.paths import CLIP_SUFFIXES
+
+    if output.suffix.lower() in CLIP_SUFFIXES - {".npz"}:
+        raise click.UsageError(f"{output}: is a clip's name. Name the model like my.model.")
+    failures = Failures()
+    clips = find_clips(data, tiers=tiers, on_error=failures)
+
+    from ..recognition.model import load_model, model_path
+    from ..recognition.training import train_model
+
+    others = [model_path(base_name) if base_name else "", prior_name or ""]
+    check_outputs([output], [*(clip.path for clip in clips), *label_files(data), *others])
+    base = load_model(base_name) if base_name else None
+    settings = prior_setting(prior_name)
+    loaded = load_clips(clips, jobs=jobs, scheduler=scheduler, on_error=failures)
+    examples = [example for _, example in loaded]
+    if not examples:
+        raise SigntrellisError(
+            f"{data}: none of its clips could be read, so no model was written. Mend them."
+        )
+    with progress_bar("Training") as progress:
+        model, notes = train_model(examples, base=base, progress=progress, **settings)
+    model.save(output)
+
+    for note in notes:
+        tell(note)
+    _say_what_was_learned(model, base, examples, output)
+    if failures.count:
+        tell(f"Left out: {counted(failures.count, 'input')} with an error, named above.")
+    _say_what_to_try(model, loaded[0][0], data, tiers, output)
+    failures.exit_if_any()
+
+
+def _say_what_was_learned(
+    model: "Model", base: "Model | None", examples: Sequence[Example], output: Path
+) -> None:
+    known = base.examples if base else {}
+    gained = Counter(model.examples) - Counter(known)
+    new = [sign for sign in model.signs if sign not in known]
+    improved = [sign for sign in model.signs if sign in known and gained[sign]]
+    background = sum(example.signs == (BACKGROUND,) for example in examples)
+    lines = []
+    if new:
+        source = counted(sum(gained[sign] for sign in new), "example")
+        lines.append(
+            f"Learned {counted(len(new), 'new sign' if base else 'sign')} from {source}: {listed(new)}"
+        )
+    if improved:
+        lines.append(
+            f"Added {counted(sum(gained[sign] for sign in improved), 'example')} to: {listed(improved)}"
+        )
+    if background:
+        lines.append(f"Learned what is not signing from {counted(background, 'clip')}.")
+    lines.append(f"Saved {output}" + (f", which knows {counted(len(model.signs), 'sign')}." if base else ""))
+    click.echo("\n".join(map(printable, lines)))
+    if scarce := [sign for sign in new if model.examples[sign] < _ENOUGH_EXAMPLES]:
+        tell(f"These will be recognised better with {_ENOUGH_EXAMPLES} examples or more: {listed(scarce)}")
+
+
+def _say_what_to_try(model: "Model", clip: "Clip", data: Path, tiers: Sequence[str], output: Path) -> None:
+    holds_one_sign = not clip.is_sentence and clip.start is None and clip.end is None
+    commands = [
+        ["live", "--model", str(output)],
+        ["classify" if holds_one_sign else "transcribe", str(clip.path), "--model", str(output)],
+    ]
+    if len(model.signs) > 1 and max(model.examples.values()) > 1:
+        commands.append(
+            ["evaluate", str(data), *(f"--tier={tier}" for tier in tiers), "--report", "report.html"]
+        )
+    tell()
+    tell("Try next:")
+    for command in commands:
+        tell(f"  signtrellis {(subprocess.list2cmdline if os.name == 'nt' else shlex.join)(command)}")

@@ -1,0 +1,162 @@
+"""`signtrellis transcribe`: all the signs in a video, with their times."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from ...features.errors import SigntrellisError
+from ...features.files import check_outputs
+from ...features.recording import Recording
+from ..display.plain import printable
+from ..recognition.results import Detection, Hand
+from . import options
+from .batch import Failures, note_if_handless, readable_recordings, tell
+
+if TYPE_CHECKING:
+    from ..outputs import Transcript
+
+_NAME = "{name}"
+
+
+@click.command()
+@options.inputs_argument
+@options.model_option
+@click.option(
+    "--output",
+    "-o",
+    "outputs",
+    metavar="FILE",
+    multiple=True,
+    type=click.Path(path_type=Path, readable=False),
+    help="Also write subtitles (.srt, .vtt), ELAN (.eaf), a table (.csv) or an annotated video (.mp4, .mov, "
+    f".mkv). {_NAME} stands for the input's name. May be repeated.",
+)
+@options.grammar_option
+@click.option("--align", "text", metavar="TEXT", help="Find the times of these signs, in this order.")
+@options.hand_option
+@options.sensitivity_option
+@options.jobs_option
+@options.json_option
+def transcribe(
+    inputs: tuple[Path, ...],
+    model_name: str,
+    outputs: tuple[Path, ...],
+    grammar_spec: str | None,
+    text: str | None,
+    hand: Hand,
+    sensitivity: float,
+    jobs: int | None,
+    as_json: bool,
+) -> None:
+    """Find all the signs in a video, with their times.
+
+    An INPUT is a video, a recording or a folder of them.
+    """
+    if text is not None and (grammar_spec is not None or not text.strip()):
+        raise click.UsageError("--align takes the signs that the video holds, and no --grammar.")
+
+    from ..datasets import expand_inputs, known_sign, split_transcript
+    from ..outputs import Transcript
+    from ..recognition.decoder import align_recording, transcribe_recording
+    from ..recognition.grammars import load_grammar
+    from ..recognition.model import load_model, model_path
+
+    failures = Failures()
+    paths = expand_inputs(inputs, failures)
+    files = _Files(outputs, paths)
+    check_outputs(files.names, [*paths, model_path(model_name), grammar_spec or ""])
+    model = load_model(model_name)
+    grammar = None if grammar_spec is None else load_grammar(grammar_spec, model)
+    try:
+        signs = [known_sign(name, model.signs) for name in split_transcript(text or "")]
+    except SigntrellisError as error:
+        raise SigntrellisError(f"--align: {error}") from error
+
+    def recognise(recording: Recording) -> list[Detection]:
+        if signs:
+            return align_recording(model, recording, signs, hand=hand)
+        return transcribe_recording(model, recording, grammar=grammar, hand=hand, sensitivity=sensitivity)
+
+    for path, recording in readable_recordings(paths, failures, jobs=jobs):
+        try:
+            detections = recognise(recording)
+        except SigntrellisError as error:
+            failures(SigntrellisError(f"{path}: {error}"))
+            continue
+        note_if_handless(path, recording)
+        transcript = Transcript(path, detections, recording)
+        (_print_json if as_json else _print_table)(transcript)
+        files.add(transcript, failures)
+    files.finish(failures)
+    failures.exit_if_any()
+
+
+class _Files:
+    """The files that -o asks for: one for each input, or one CSV for all."""
+
+    def __init__(self, patterns: Sequence[Path], paths: Sequence[Path]) -> None:
+        from ..datasets.paths import folded, output_names
+        from ..outputs.transcripts import WRITERS
+
+        patterns = list(dict.fromkeys(patterns))
+        if unknown := [it for it in patterns if it.suffix.lower() not in WRITERS]:
+            raise click.UsageError(
+                f"{unknown[0]}: has no known format. End its name in {', '.join(WRITERS)}."
+            )
+        self._tables = [it for it in patterns if it.suffix.lower() == ".csv" and _NAME not in str(it)]
+        self._transcripts: list[Transcript] = []
+        self._own = {
+            path: [Path(str(it).replace(_NAME, str(name))) for it in patterns if it not in self._tables]
+            for path, name in output_names(paths).items()
+        }
+        self.names = [*self._tables, *(name for names in self._own.values() for name in names)]
+        if len({folded(str(name)) for name in self.names}) < len(self.names):
+            raise click.UsageError(
+                f'Each input needs a file of its own. Put {_NAME} in -o, as in "out/{_NAME}.srt".'
+            )
+
+    def add(self, transcript: "Transcript", failures: Failures) -> None:
+        from ..outputs import write_transcript
+
+        self._transcripts.append(transcript._replace(recording=None))
+        for name in self._own[transcript.source]:
+            try:
+                write_transcript(name, transcript.detections, transcript.source, transcript.recording)
+                tell(f"Wrote {name}")
+            except SigntrellisError as error:
+                failures(error)
+
+    def finish(self, failures: Failures) -> None:
+        from ..outputs.transcripts import write_csv
+
+        for name in self._tables if self._transcripts else ():
+            try:
+                write_csv(name, *self._transcripts)
+                tell(f"Wrote {name}")
+            except SigntrellisError as error:
+                failures(error)
+
+
+def _print_json(transcript: "Transcript") -> None:
+    from ..outputs import JsonLines
+
+    lines = JsonLines(sys.stdout, transcript.source, emitted=False)
+    for detection in transcript.detections:
+        lines.send(detection)
+
+
+def _print_table(transcript: "Transcript") -> None:
+    click.echo(printable(str(transcript.source)))
+    for sign, start, end, confidence, _ in transcript.detections:
+        times = click.style(f"{_clock(start):>9} - {_clock(end)}  {confidence:4.0%}", dim=True)
+        click.echo(f"{times}  {click.style(printable(sign), bold=True)}")
+    if not transcript.detections:
+        click.echo(click.style("  no signs", dim=True))
+
+
+def _clock(seconds: float) -> str:
+    minutes, hundredths = divmod(round(abs(seconds) * 100), 6000)
+    return f"{'-' if seconds < 0 else ''}{minutes}:{hundredths / 100:05.2f}"

@@ -1,0 +1,36 @@
+"""Clips sorted into one folder for each sign: `DATA/<sign>/<clip>`."""
+
+import logging
+import os
+from pathlib import Path
+
+from ...features.errors import SigntrellisError
+from .clip import Clip, OnError
+from .names import folder_sign, is_hidden
+from .paths import CLIP_SUFFIXES, files_under, natural_order
+
+_log = logging.getLogger(__name__)
+
+
+def read_sign_folders(data: Path, on_error: OnError) -> list[Clip]:
+    """The clips directly in each of `data`'s folders. Files beside those folders are ignored."""
+    clips, notes = [], []
+    for folder in map(data.joinpath, sorted(os.listdir(data), key=natural_order)):
+        if is_hidden(folder.name) or not os.path.isdir(folder):
+            continue
+        paths = list(files_under(folder, CLIP_SUFFIXES, on_error))
+        own = [path for path in paths if path.parent == folder]
+        # A deeper folder could be a session, another sign or discarded takes.
+        if deeper := len(paths) - len(own):
+            notes.append(
+                f"{folder}: {deeper} of its clips lie in sub-folders, and are left out. Move them up."
+            )
+        elif not own:
+            notes.append(f"{folder}: holds no videos or recordings, so this sign is left out.")
+        try:
+            clips += [Clip(path, (folder_sign(folder.name),)) for path in own]
+        except SigntrellisError as error:
+            on_error(SigntrellisError(f"{folder}: {error}"))
+    for note in notes if clips else ():
+        _log.warning(note)
+    return clips

@@ -1,0 +1,138 @@
+"""From DATA, in any of its forms, to labelled recordings."""
+
+import logging
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...features.errors import SigntrellisError
+from ...features.recording import Recording
+from ..recognition.results import BACKGROUND, Example
+from .clip import Clip, OnError, raise_error
+from .elan import read_elan
+from .folders import read_sign_folders
+from .manifest import read_manifest
+from .paths import CLIP_SUFFIXES, files_under
+
+_log = logging.getLogger(__name__)
+_LAYOUT = (
+    "Put clips in a folder for each sign, like DATA/hello/1.mp4, or list them in a CSV with path and sign."
+)
+_END_SLACK_SECONDS = 1
+
+
+def find_clips(data: str | Path, *, tiers: Sequence[str] = (), on_error: OnError = raise_error) -> list[Clip]:
+    """The labelled clips of sign folders, a CSV manifest or ELAN files' `tiers`. There is at least one."""
+    data = Path(data)
+    if os.path.isdir(data):
+        clips = _read_folder(data, tiers, on_error)
+    elif not os.path.exists(data):
+        raise SigntrellisError(f"{data}: no such folder or file. Check the name.")
+    elif data.suffix.lower() == ".eaf":
+        clips = read_elan(data, tiers, on_error)
+    elif data.suffix.lower() in CLIP_SUFFIXES:
+        raise SigntrellisError(f"{data}: is a single clip, with no label. {_LAYOUT}")
+    else:
+        clips = read_manifest(data, on_error)
+    if not clips:
+        raise SigntrellisError(f"{data}: has no labelled clips. {_LAYOUT}")
+    _note_case_twins(data, clips)
+    return clips
+
+
+def load_clips(
+    clips: Sequence[Clip],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = True,
+    on_error: OnError = raise_error,
+) -> list[tuple[Clip, Example]]:
+    """Each readable clip with its example, in order. A file is read once, however many clips it holds."""
+    from ..tracking import load_recordings
+
+    places_in: dict[Path, list[int]] = {}
+    for place, clip in enumerate(clips):
+        places_in.setdefault(clip.path, []).append(place)
+    examples = {}
+    recordings = load_recordings(list(places_in), jobs=jobs, scheduler=scheduler, progress=progress)
+    for recording, places in zip(recordings, places_in.values(), strict=True):
+        if isinstance(recording, SigntrellisError):
+            on_error(recording)
+            continue
+        for place in places:
+            clip = clips[place]
+            try:
+                examples[place] = Example(_cut(recording, clip), clip.signs, clip.signer, clip.name)
+            except SigntrellisError as error:
+                on_error(error)
+    return [(clips[place], examples[place]) for place in sorted(examples)]
+
+
+def load_examples(
+    data: str | Path,
+    *,
+    tiers: Sequence[str] = (),
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = True,
+) -> tuple[list[Example], list[SigntrellisError]]:
+    """DATA's examples, and an error for each row or file that could not be used."""
+    errors: list[SigntrellisError] = []
+    clips = find_clips(data, tiers=tiers, on_error=errors.append)
+    loaded = load_clips(clips, jobs=jobs, scheduler=scheduler, progress=progress, on_error=errors.append)
+    return [example for _, example in loaded], errors
+
+
+def label_files(data: Path) -> list[Path]:
+    """The files that DATA's labels may come from."""
+    return [data / "train.csv", *_elan_files(data)] if os.path.isdir(data) else [data]
+
+
+def _read_folder(data: Path, tiers: Sequence[str], on_error: OnError) -> list[Clip]:
+    if not tiers:
+        if clips := read_sign_folders(data, on_error):
+            if any(os.path.exists(clip.path.with_suffix(".eaf")) for clip in clips):
+                _log.warning(
+                    "%s: its folders' names are taken as the signs. To use its ELAN files, add --tier.", data
+                )
+            return clips
+        # As Kaggle's asl-signs unpacks.
+        if os.path.isfile(data / "train.csv"):
+            return read_manifest(data / "train.csv", on_error)
+    clips = []
+    for path in _elan_files(data):
+        try:
+            clips += read_elan(path, tiers, on_error)
+        except SigntrellisError as error:
+            on_error(error)
+    return clips
+
+
+def _elan_files(folder: Path) -> list[Path]:
+    return list(files_under(folder, {".eaf"}, on_error=lambda _: None))
+
+
+def _note_case_twins(data: Path, clips: Sequence[Clip]) -> None:
+    spellings = {BACKGROUND: BACKGROUND}
+    for sign in dict.fromkeys(sign for clip in clips for sign in clip.signs):
+        if (first := spellings.setdefault(sign.casefold(), sign)) != sign:
+            _log.warning(
+                "%s: '%s' and '%s' count as two signs. If they are one, spell them alike.", data, first, sign
+            )
+
+
+def _cut(recording: Recording, clip: Clip) -> Recording:
+    if clip.start is None and clip.end is None:
+        return recording
+    cut = recording.between(*clip.span)
+    extent = f"{recording.time[0]:g} s to {recording.time[-1]:.1f} s"
+    if not len(cut):
+        raise SigntrellisError(
+            f"{clip.name}: holds no frame; the file runs from {extent}. Give the times in seconds."
+        )
+    if clip.end is not None and clip.end > recording.time[-1] + _END_SLACK_SECONDS:
+        _log.warning(
+            "%s: ends after the file, which runs from %s. Are the times in seconds?", clip.name, extent
+        )
+    return cut

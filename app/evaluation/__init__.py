@@ -1,0 +1,1 @@
+"""Measuring a model on labelled clips, or the clips themselves by cross-validation."""

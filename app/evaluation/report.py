@@ -1,0 +1,77 @@
+"""The evaluation as one HTML page, which runs no script and fetches nothing."""
+
+import os
+from importlib.metadata import version
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+
+from ...features.files import atomic_path, relative_name
+from ..datasets import Clip
+from ..display.plain import counted, printable
+from .summary import Summary
+from .word_errors import aligned_words, word_errors
+
+
+class Cell(NamedTuple):
+    row: int
+    column: int
+    sign: str | None
+    taken_for: str | None
+    times: int
+    share: float
+    """Of its row."""
+
+
+def write_report(path: Path, summary: Summary) -> None:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
+    data = Path(os.path.abspath(summary.data))
+    folder = data if data.is_dir() else data.parent
+
+    def clip_name(clip: Clip) -> str:
+        # The page gets passed on, so it doesn't tell where the data is kept.
+        return printable(clip._replace(path=Path(relative_name(clip.path, folder))).name)
+
+    rows, columns, cells = _matrix(summary)
+    wrong_sentences = [it for it in summary.sentences if it.reported != it.truth]
+    page = template.render(
+        summary=summary,
+        title=printable(data.name),
+        rows=rows,
+        columns=columns,
+        cells=cells,
+        wrong_sentences=sorted(wrong_sentences, key=lambda it: -word_errors(it.truth, it.reported).rate),
+        wrong_clips=[it for it in summary.singles if it.best != it.truth[0]],
+        aligned_words=aligned_words,
+        clip_name=clip_name,
+        counted=counted,
+        version=version("signtrellis"),
+    )
+    with atomic_path(path) as scratch:
+        scratch.write_text(page, encoding="utf-8", errors="backslashreplace")
+
+
+def _matrix(summary: Summary) -> tuple[list[str | None], list[str | None], list[Cell]]:
+    """Rows, columns and filled cells. None is the row of extra signs, or the column of missed ones."""
+    confusion = summary.confusion
+    rows = [*summary.signs, *([None] if any(sign is None for sign, _ in confusion) else [])]
+    columns = [*summary.signs, *([None] if any(found is None for _, found in confusion) else [])]
+    place = {sign: index for index, sign in enumerate([*summary.signs, None])}
+    totals = {sign: score.total for sign, score in summary.by_sign.items()}
+    cells = [
+        Cell(
+            place[sign],
+            place[found],
+            sign,
+            found,
+            times,
+            times / totals.get(sign or "", summary.word_errors.insertions),
+        )
+        for (sign, found), times in confusion.items()
+    ]
+    return rows, columns, sorted(cells, key=lambda cell: cell[:2])

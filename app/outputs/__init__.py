@@ -1,0 +1,8 @@
+"""Where recognised signs go: live sinks, and transcript files."""
+
+from .keys import KeyPresses
+from .osc import Osc
+from .sinks import JsonLines, Sink
+from .transcripts import Transcript, write_transcript
+
+__all__ = ["JsonLines", "KeyPresses", "Osc", "Sink", "Transcript", "write_transcript"]

@@ -1,0 +1,118 @@
+"""Transcripts as files: subtitles, ELAN, CSV and annotated video."""
+
+import html
+import mimetypes
+import re
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from ...features.errors import SigntrellisError
+from ...features.files import atomic_path, check_outputs, relative_name
+from ...features.media import is_video
+from ...features.recording import Recording
+from ..display.plain import printable
+from ..recognition.results import Detection
+from ..tables import write_table
+from .sinks import rounded
+
+# SRT has no escapes. An invisible word joiner keeps players from reading a name as a tag or a line break.
+_SRT_MARKUP = re.compile(r"<(?=.*>)|\{(?=.*\})|\\|--(?=>)")
+_WORD_JOINER = "\u2060"
+
+
+class Transcript(NamedTuple):
+    source: Path
+    """The video or recording."""
+    detections: Sequence[Detection]
+    recording: Recording | None = None
+    """The source's landmarks, if they are at hand."""
+
+
+def write_transcript(
+    path: str | Path, detections: Sequence[Detection], source: str | Path, recording: Recording | None = None
+) -> None:
+    """Write the signs found in `source` in the format that `path`'s suffix names."""
+    path = Path(path)
+    if path.suffix.lower() not in WRITERS:
+        raise SigntrellisError(f"{path}: has no known format. End its name in one of {', '.join(WRITERS)}.")
+    check_outputs([path], [source])
+    WRITERS[path.suffix.lower()](path, Transcript(Path(source), detections, recording))
+
+
+def write_csv(path: Path, *transcripts: Transcript) -> None:
+    """Relative inputs are named from the file's folder, so that it is also a manifest."""
+    rows = [
+        (str(source) if source.is_absolute() else relative_name(source, path.parent), *it[:4])
+        for source, detections, _ in transcripts
+        for it in map(rounded, detections)
+    ]
+    write_table(path, ["input", "sign", "start", "end", "confidence"], rows)
+
+
+def _write_srt(path: Path, transcript: Transcript) -> None:
+    _write_subtitles(path, transcript, "srt", _defused)
+
+
+def _write_vtt(path: Path, transcript: Transcript) -> None:
+    _write_subtitles(path, transcript, "vtt", lambda sign: _defused(html.escape(sign, quote=False)))
+
+
+def _defused(sign: str) -> str:
+    return _SRT_MARKUP.sub(rf"\g<0>{_WORD_JOINER}", sign)
+
+
+def _write_subtitles(path: Path, transcript: Transcript, kind: str, escape: Callable[[str], str]) -> None:
+    import pysubs2
+
+    subtitles = pysubs2.SSAFile()
+    subtitles.extend(pysubs2.SSAEvent(start, end, escape(sign)) for start, end, sign, _ in _cues(transcript))
+    with atomic_path(path) as scratch:
+        scratch.write_text(subtitles.to_string(kind, keep_ssa_tags=True), encoding="utf-8")
+
+
+def _write_elan(path: Path, transcript: Transcript) -> None:
+    import pympi
+
+    document = pympi.Eaf(author="signtrellis")
+    document.remove_tier("default")
+    document.add_tier("signs", ann="signtrellis")
+    document.add_linguistic_type("association", constraints="Symbolic_Association", timealignable=False)
+    document.add_tier("confidence", ling="association", parent="signs", ann="signtrellis")
+    for start, end, sign, confidence in _cues(transcript):
+        document.add_annotation("signs", start, end, sign)
+        document.add_ref_annotation("confidence", "signs", (start + end) / 2, f"{confidence:.2f}")
+    source = transcript.source
+    if is_video(source):
+        relative = printable(relative_name(source, path.parent))
+        document.add_linked_file(
+            source.resolve().as_uri(),
+            relpath=relative if relative.startswith("../") else f"./{relative}",
+            mimetype=mimetypes.guess_type(source.name)[0] or "video/*",
+        )
+    with atomic_path(path) as scratch:
+        document.to_file(scratch)
+
+
+def _write_video(path: Path, transcript: Transcript) -> None:
+    from .video import write_annotated_video
+
+    write_annotated_video(path, *transcript)
+
+
+def _cues(transcript: Transcript) -> Iterator[tuple[int, int, str, float]]:
+    """Start and end in milliseconds, sign and confidence. No cue is empty or overlaps another."""
+    end = 0
+    for detection in transcript.detections:
+        start = max(round(detection.start * 1000), end)
+        end = max(round(detection.end * 1000), start + 1)
+        yield start, end, printable(detection.sign), detection.confidence
+
+
+WRITERS: dict[str, Callable[[Path, Transcript], None]] = {
+    ".srt": _write_srt,
+    ".vtt": _write_vtt,
+    ".eaf": _write_elan,
+    ".csv": write_csv,
+    **dict.fromkeys((".mp4", ".mov", ".mkv"), _write_video),
+}

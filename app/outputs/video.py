@@ -1,0 +1,81 @@
+"""A copy of a video with the hands and the signs drawn on it."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from itertools import chain
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import Colorspace
+from tqdm import tqdm
+
+from ...features.errors import SigntrellisError
+from ...features.files import atomic_path
+from ...features.media import Frame, is_video
+from ...features.recording import Landmarks, Recording
+from ..display.annotation import annotate
+from ..display.plain import printable
+from ..recognition.results import Detection
+from ..tracking import load_recording
+
+_TICK = Fraction(1, 90_000)
+_BLANK = np.full((540, 960, 3), 28, np.uint8)
+_CAPTION_LINGERS = 0.4
+_SKELETON_LASTS = 0.25
+
+
+def write_annotated_video(
+    path: Path, source: Path, detections: Sequence[Detection], recording: Recording | None
+) -> None:
+    """H.264 without sound, with the source's own frame times. A recording is drawn on a plain ground."""
+    recording = load_recording(source) if recording is None else recording
+    frames = _frames(source, recording)
+    first = next(frames)
+    # H.264 stores colour for pairs of rows and columns.
+    height, width = (side - side % 2 for side in first.image.shape[:2])
+    starts = [detection.start for detection in detections]
+    bar = tqdm(chain([first], frames), desc="Drawing", unit=" frames", leave=False, disable=None)
+    with bar, atomic_path(path) as scratch:
+        try:
+            with av.open(str(scratch), "w") as container:
+                stream = container.add_stream("libx264", options={"preset": "veryfast", "crf": "20"})
+                assert isinstance(stream, av.VideoStream)
+                stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+                stream.time_base = stream.codec_context.time_base = _TICK
+                stream.codec_context.colorspace = Colorspace.ITU601
+                last_tick = -1
+                for time, image in bar:
+                    begun = bisect_right(starts, time)
+                    showing = begun and time <= detections[begun - 1].end + _CAPTION_LINGERS
+                    caption = printable(detections[begun - 1].sign) if showing else None
+                    drawn = annotate(image[:height, :width], _landmarks_at(recording, time), caption)
+                    frame = av.VideoFrame.from_ndarray(drawn, format="bgr24")
+                    last_tick = max(round((time - first.time) / _TICK), last_tick + 90)
+                    frame.pts, frame.time_base = last_tick, _TICK
+                    container.mux(stream.encode(frame))
+                container.mux(stream.encode())
+        except av.FFmpegError as error:
+            raise SigntrellisError(
+                f"{path}: can't be written ({error.strerror}). Free space or write elsewhere."
+            ) from error
+
+
+def _frames(source: Path, recording: Recording) -> Iterator[Frame]:
+    if not is_video(source):
+        return (Frame(time, _BLANK) for time in recording.time.tolist())
+    from ...features.video import read_frames
+
+    return read_frames(source)
+
+
+def _landmarks_at(recording: Recording, time: float) -> Landmarks | None:
+    """Videos have more frames than are tracked: move the hands evenly between tracked ones."""
+    before = max(int(np.searchsorted(recording.time, time, "right")) - 1, 0)
+    if abs(time - recording.time[before]) > _SKELETON_LASTS:
+        return None
+    after = min(before + 1, len(recording) - 1)
+    share = np.interp(time, recording.time[[before, after]], [0, 1])
+    step = np.nan_to_num(recording.hands[after] - recording.hands[before])
+    return Landmarks(time, recording.hands[before] + share * step, recording.face[before])
