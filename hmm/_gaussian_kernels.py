@@ -74,7 +74,12 @@ def m_step(sums: np.ndarray, bounds: np.ndarray, prior: tuple, squares: bool, ol
 
 @kernel
 def coefficients(
-    parameters: tuple, pulls: np.ndarray, bounds: np.ndarray, prior: tuple, squares: bool
+    parameters: tuple,
+    pulls: np.ndarray,
+    bounds: np.ndarray,
+    prior: tuple,
+    log_scales: np.ndarray,
+    squares: bool,
 ) -> tuple:
     """What a prepared frame is multiplied by to give each component's log density, and the log prior.
 
@@ -106,7 +111,9 @@ def coefficients(
                         trace += 1 / variance
                 log_determinant += np.log(product)
                 size = bounds[stream + 1] - bounds[stream]
-                row[flags + stream] = -0.5 * (distance + log_determinant + size * LOG_TWO_PI)
+                row[flags + stream] = (
+                    -0.5 * (distance + log_determinant + size * LOG_TWO_PI) - log_scales[stream]
+                )
                 log_prior -= 0.5 * (
                     mean_prior * distance + squares * variance_prior * (log_determinant + trace)
                 )

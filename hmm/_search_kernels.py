@@ -6,7 +6,7 @@ has no children, and when the root has just one child, all paths agree on that c
 
 import numpy as np
 
-from ._jit import inlined, kernel
+from ._jit import kernel
 
 # A token's fields. STEP is 2 * state, plus 1 if entered through a junction. CHILD_XOR is the
 # exclusive or of its children, so it names the last one left. A free token's PARENT is the next free.
@@ -15,22 +15,27 @@ STEP, PARENT, N_CHILDREN, CHILD_XOR = range(4)
 N_ACTIVE, ROOT, FREE, N_FREE, LAG = range(5)
 
 
-@inlined
-def _free(tokens: np.ndarray, counters: np.ndarray, token: int) -> None:
-    tokens[token, PARENT] = counters[FREE]
-    counters[FREE] = token
-    counters[N_FREE] += 1
-
-
-@inlined
-def _release(tokens: np.ndarray, counters: np.ndarray, token: int) -> None:
-    """Free a childless token, and the ancestors that this leaves childless."""
-    while tokens[token, N_CHILDREN] == 0:
-        parent = tokens[token, PARENT]
-        tokens[parent, N_CHILDREN] -= 1
-        tokens[parent, CHILD_XOR] ^= token
-        _free(tokens, counters, token)
-        token = parent
+@kernel
+def _release(tokens: np.ndarray, counters: np.ndarray, dropped: np.ndarray) -> None:
+    """Free those of the tokens that have no children, and the ancestors that this leaves childless."""
+    n_dropped, free, n_freed = 0, np.uint32(counters[FREE]), 0
+    for token in dropped:
+        dropped[np.uint64(n_dropped)] = token
+        n_dropped += tokens[token, N_CHILDREN] == 0
+    # A generation at a time, so that no branch depends on the shape of the tree.
+    while n_dropped:
+        n_freed += n_dropped
+        generation, n_dropped = n_dropped, 0
+        for index in range(generation):
+            token = dropped[index]
+            parent = tokens[token, PARENT]
+            tokens[token, PARENT], free = free, token
+            tokens[parent, N_CHILDREN] -= 1
+            tokens[parent, CHILD_XOR] ^= token
+            dropped[np.uint64(n_dropped)] = parent
+            n_dropped += tokens[parent, N_CHILDREN] == 0
+    counters[FREE] = free
+    counters[N_FREE] += n_freed
 
 
 @kernel
@@ -52,12 +57,13 @@ def expand(arcs: tuple, n_states: int, active: tuple, n_active: int, reached: tu
             if score == -np.inf:
                 continue
         link = 2 * token + (node >= n_states)
-        for arc in range(first[node], first[node + 1]):
+        for arc in range(np.uint64(first[node]), np.uint64(first[node + 1])):
             to = target[arc]
             held, offered = scores[to], score + log_weight[arc]
-            nodes[count] = to
+            nodes[np.uint64(count)] = to
             count += (held == -np.inf) & (offered > held)
-            links[to] = link if offered > held else links[to]
+            # Arithmetic, since the compiler would make a conditional store an unpredictable branch.
+            links[to] += (link - links[to]) * (offered > held)
             scores[to] = offered if offered > held else held
     return count
 
@@ -79,12 +85,12 @@ def _force(active: tuple, tokens: np.ndarray, counters: np.ndarray) -> None:
             branch[token] = branch[known]
             token = tokens[token, PARENT]
     chosen, kept = branch[held[np.argmax(scores[:n_active])]], 0
+    dropped = held[:n_active][branch[held[:n_active]] != chosen]
     for index in range(n_active):
         if branch[held[index]] == chosen:
             nodes[kept], scores[kept], held[kept] = nodes[index], scores[index], held[index]
             kept += 1
-        else:
-            _release(tokens, counters, held[index])
+    _release(tokens, counters, dropped)
     counters[N_ACTIVE] = kept
 
 
@@ -115,14 +121,14 @@ def advance(
         best = -np.inf
         for index in range(n_reached):
             node = nodes[index]
-            score = scores[node] + frames[frame, columns[node]] if node < n_states else -np.inf
+            score = scores[node] + frames[frame, np.uint64(columns[node])] if node < n_states else -np.inf
             scores[node] = score
             best = score if score > best else best
         if best == -np.inf:
             break
         for index in range(n_previous):
             previous[index] = active_tokens[index]
-        n_active, free = 0, counters[FREE]
+        n_active, free = np.uint64(0), np.uint32(counters[FREE])
         for index in range(n_reached):
             node = nodes[index]
             score = scores[node] - best
@@ -135,18 +141,18 @@ def advance(
                 tokens[parent, N_CHILDREN] += 1
                 tokens[parent, CHILD_XOR] ^= token
                 active_nodes[n_active], active_scores[n_active], active_tokens[n_active] = node, score, token
-                n_active += 1
+                n_active += np.uint64(1)
         counters[N_ACTIVE], counters[FREE] = n_active, free
-        counters[N_FREE] -= n_active
+        counters[N_FREE] -= np.int64(n_active)
         counters[LAG] += 1
-        for index in range(n_previous):
-            _release(tokens, counters, previous[index])
+        _release(tokens, counters, previous[:n_previous])
         if counters[LAG] > max_lag and tokens[counters[ROOT], N_CHILDREN] > 1:
             _force(active, tokens, counters)
         while tokens[counters[ROOT], N_CHILDREN] == 1:
             root = counters[ROOT]
             counters[ROOT] = tokens[root, CHILD_XOR]
-            _free(tokens, counters, root)
+            tokens[root, PARENT], counters[FREE] = counters[FREE], root
+            counters[N_FREE] += 1
             settled[n_settled] = tokens[counters[ROOT], STEP]
             n_settled += 1
             counters[LAG] -= 1

@@ -7,60 +7,47 @@ A trellis has a row for each frame, after one for the time before the first, and
 node, then the origin and the goal (see `Topology.all_arcs`).
 """
 
-import math
-
 import numpy as np
 
+from . import _scaled_kernels as scaled
 from ._jit import inlined, kernel
+from ._powers import LN_2, normalised, power_of_two, split
 
-LN_2 = math.log(2)
-SERIES = tuple(LN_2**power / math.factorial(power) for power in range(12, -1, -1))
-NEGLIGIBLE = 1e-20
 BLOCK_CELLS = 4096
 
 
 @inlined
-def _power_of_two(exponent: float) -> float:
-    """Exact down to 2^-500, which vanishes in any sum and yet never makes a slow subnormal."""
-    clamped = exponent if exponent > -500.0 else -500.0
-    return np.int64((np.int64(clamped) + 1023) << 52).view(np.float64)  # pyright: ignore[reportReturnType]
-
-
-@inlined
-def _normalised(value: float, exponent: float) -> tuple:
-    if value == 0.0:
-        return 0.0, -np.inf
-    bits = np.float64(value).view(np.int64)
-    return np.int64(bits & ((1 << 52) - 1) | (1023 << 52)).view(np.float64), exponent + ((bits >> 52) - 1023)
+def _summed(
+    arcs: tuple, mantissas: np.ndarray, exponents: np.ndarray, row: int, begin: int, count: int
+) -> tuple:
+    _, source, _, arc_mantissa, arc_exponent, _ = arcs
+    top = -1e308
+    for offset in range(count):
+        exponent = exponents[row, source[begin + offset]] + arc_exponent[begin + offset]
+        top = exponent if exponent > top else top
+    total = 0.0
+    for offset in range(count):
+        arc = begin + offset
+        scale = power_of_two(exponents[row, source[arc]] + arc_exponent[arc] - top)
+        total += mantissas[row, source[arc]] * arc_mantissa[arc] * scale
+    return total, top
 
 
 @inlined
 def _arriving(arcs: tuple, mantissas: np.ndarray, exponents: np.ndarray, row: int, node: int) -> tuple:
     """The sum over a node's incoming arcs, as a value and its exponent."""
-    first, source, arc_mantissa, arc_exponent, _ = arcs
-    top = -1e308
-    for arc in range(first[node], first[node + 1]):
-        exponent = exponents[row, source[arc]] + arc_exponent[arc]
-        top = exponent if exponent > top else top
-    total = 0.0
-    for arc in range(first[node], first[node + 1]):
-        scale = _power_of_two(exponents[row, source[arc]] + arc_exponent[arc] - top)
-        total += mantissas[row, source[arc]] * arc_mantissa[arc] * scale
-    return total, top
+    begin, count = arcs[0][node], np.int64(arcs[0][node + 1]) - np.int64(arcs[0][node])
+    # A constant count lets the compiler unroll the loops for the usual state of a chain.
+    if count == 3:
+        return _summed(arcs, mantissas, exponents, row, begin, 3)
+    return _summed(arcs, mantissas, exponents, row, begin, count)
 
 
 @kernel
 def _split(values: np.ndarray, exponents: np.ndarray) -> None:
-    """Turn logarithms into mantissas in place. A series, unlike a call to exp, compiles to SIMD."""
+    """Turn logarithms into mantissas in place."""
     for index in range(len(values)):
-        bits = values[index] * (1 / LN_2)
-        exponent = np.rint(bits)
-        fraction = bits - exponent
-        mantissa = 0.0
-        for coefficient in SERIES:
-            mantissa = mantissa * fraction + coefficient
-        values[index] = mantissa if bits > -1e300 else 0.0
-        exponents[index] = exponent
+        values[index], exponents[index] = split(values[index])
 
 
 @kernel
@@ -73,7 +60,7 @@ def new_trellis(arcs: tuple, n_states: int, n_frames: int) -> tuple:
     mantissas[0, width - 2], exponents[0, width - 2] = 1.0, 0.0
     for node in range(n_states, width - 2):
         total, top = _arriving(arcs, mantissas, exponents, 0, node)
-        mantissas[0, node], exponents[0, node] = _normalised(total, top)
+        mantissas[0, node], exponents[0, node] = normalised(total, top)
     return mantissas, exponents
 
 
@@ -93,12 +80,12 @@ def _fill(
         row = frame + 1
         for state in range(n_states):
             total, top = _arriving(arcs, mantissas, exponents, frame, state)
-            mantissas[row, state], exponents[row, state] = _normalised(
+            mantissas[row, state], exponents[row, state] = normalised(
                 total * mantissas[row, state], top + exponents[row, state]
             )
         for node in range(n_states, width - 2):
             total, top = _arriving(arcs, mantissas, exponents, row, node)
-            mantissas[row, node], exponents[row, node] = _normalised(total, top)
+            mantissas[row, node], exponents[row, node] = normalised(total, top)
 
 
 @kernel
@@ -140,7 +127,7 @@ def filter_step(
         return top
     total = 0.0
     for state in range(len(columns)):
-        belief[state] = mantissas[1, state] * _power_of_two(exponents[1, state] - top)
+        belief[state] = mantissas[1, state] * power_of_two(exponents[1, state] - top)
         total += belief[state]
     scale = 1 / total
     for state in range(len(columns)):
@@ -155,7 +142,7 @@ def _smooth(
     arcs: tuple, slots: np.ndarray, trellis: tuple, posteriors: np.ndarray, counts: np.ndarray
 ) -> None:
     """Hand each node's posterior back along its incoming arcs, in proportion to what they brought."""
-    first, source, arc_mantissa, arc_exponent, arc_index = arcs
+    first, source, _, arc_mantissa, arc_exponent, arc_index = arcs
     mantissas, exponents = trellis
     n_states, width = len(slots), mantissas.shape[1]
     mass = np.zeros((2, width))
@@ -164,7 +151,7 @@ def _smooth(
         for node in range(width - 1, -1, -1):
             posterior = mass[row & 1, node]
             mass[row & 1, node] = 0.0
-            if posterior < NEGLIGIBLE:
+            if posterior < scaled.NEGLIGIBLE:
                 continue
             before = row
             if node < n_states:
@@ -172,7 +159,7 @@ def _smooth(
                 posteriors[before, slots[node]] += posterior
             total, top = _arriving(arcs, mantissas, exponents, before, node)
             for arc in range(first[node], first[node + 1]):
-                scale = _power_of_two(exponents[before, source[arc]] + arc_exponent[arc] - top)
+                scale = power_of_two(exponents[before, source[arc]] + arc_exponent[arc] - top)
                 share = mantissas[before, source[arc]] * arc_mantissa[arc] * scale * (posterior / total)
                 mass[before & 1, source[arc]] += share
                 counts[arc_index[arc]] += share
@@ -193,9 +180,15 @@ def forward_backward(
     longest = 0
     for sequence in range(len(totals)):
         longest = max(longest, offsets[sequence + 1] - offsets[sequence])
-    mantissas, exponents = new_trellis(arcs, len(columns), longest)
+    work = scaled.workspace(arcs, len(columns), longest)
     for sequence in range(len(totals)):
         begin, end = offsets[sequence], offsets[sequence + 1]
+        totals[sequence] = scaled.forward_backward(
+            arcs, columns, slots, frames[begin:end], work, posteriors[begin:end], counts
+        )
+        if not np.isnan(totals[sequence]):
+            continue
+        mantissas, exponents = new_trellis(arcs, len(columns), end - begin)
         _fill(arcs, columns, frames[begin:end], mantissas, exponents)
         totals[sequence] = _log_total(arcs, mantissas, exponents, end - begin)
         if totals[sequence] > -np.inf:
@@ -214,38 +207,3 @@ def log_predictions(arcs: tuple, columns: np.ndarray, frames: np.ndarray) -> np.
             total, top = _arriving(arcs, mantissas, exponents, frame, state)
             predictions[frame, state] = np.log(total) + top * LN_2
     return predictions
-
-
-@kernel
-def split_weights(fixed: np.ndarray, weights: np.ndarray, parameter: np.ndarray) -> tuple:
-    """The mantissas and exponents of the log weights `fixed + weights[parameter]`."""
-    mantissas, exponents = np.empty(len(fixed)), np.empty(len(fixed))
-    for arc in range(len(fixed)):
-        mantissas[arc] = fixed[arc] + weights[parameter[arc]]
-    _split(mantissas, exponents)
-    return mantissas, exponents
-
-
-@kernel
-def reestimate(
-    weights: np.ndarray, initial: np.ndarray, distributions: np.ndarray, counts: np.ndarray, strength: float
-) -> tuple:
-    """The M-step for transitions, and the log prior of `weights`.
-
-    Each distribution keeps its initial total, so a penalty built into a unit survives training.
-    """
-    updated, log_prior = weights.copy(), 0.0
-    if strength == np.inf:
-        return updated, log_prior
-    masses, totals = np.zeros(distributions[-1] + 1), np.zeros(distributions[-1] + 1)
-    for index in range(len(weights)):
-        masses[distributions[index]] += np.exp(initial[index])
-        totals[distributions[index]] += counts[index]
-    for index in range(len(weights)):
-        mass, total = masses[distributions[index]], totals[distributions[index]] + strength
-        if initial[index] > -np.inf and mass > 0 and total > 0:
-            pseudo_count = strength * np.exp(initial[index]) / mass
-            updated[index] = np.log(mass * (counts[index] + pseudo_count) / total)
-            if pseudo_count > 0:
-                log_prior += pseudo_count * (weights[index] - initial[index])
-    return updated, log_prior

@@ -1,12 +1,14 @@
 """Baum-Welch: one loop for a single HMM, for many tied word models and for whole sentences."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, Literal, NamedTuple, Protocol, Self, TypeVar
+from typing import Any, Generic, Literal, NamedTuple, Protocol, Self, TypeVar, cast
 
 import numpy as np
 
+from . import _em_kernels as em
 from . import _sum_kernels as sums
 from .errors import ImpossibleSequenceError
+from .gaussian import Gaussians
 from .topology import Topology
 from .training_set import Batch, TrainingSet
 
@@ -48,6 +50,9 @@ class Emission(Protocol):
         """The penalty that `maximised` optimises along with the likelihood."""
         ...
 
+
+# In frames times states times iterations. More would keep Ctrl-C waiting for over a second.
+MAX_UNINTERRUPTED_WORK = 3e7
 
 E = TypeVar("E", bound=Emission)
 
@@ -96,7 +101,7 @@ def _smoothed(
 ) -> Iterator[tuple[Batch, np.ndarray, np.ndarray]]:
     """Each batch with its log-likelihoods and posteriors. With no emission, all states fit equally well."""
     for batch in data.batches:
-        first, source, fixed, parameter, columns, slots = batch.lattice
+        lattice, columns, slots = batch.lattice
         posteriors = np.zeros((batch.frames.stop - batch.frames.start, len(columns)))
         if emission is None:
             frames = posteriors.copy()
@@ -104,7 +109,7 @@ def _smoothed(
             frames = np.ascontiguousarray(emission.log_likelihoods(prepared[batch.frames], columns), float)
         if frames.shape != posteriors.shape or not frames.max(initial=0) < np.inf:
             raise ValueError(f"the emission must give {posteriors.shape} log-likelihoods, none NaN or +inf")
-        arcs = first, source, *sums.split_weights(fixed, weights, parameter), parameter
+        arcs = em.weighted_arcs(lattice, weights)
         yield (
             batch,
             sums.forward_backward(arcs, slots, slots, frames, batch.offsets, posteriors, counts),
@@ -151,7 +156,7 @@ def reestimated(
     data: TrainingSet, weights: np.ndarray, counts: np.ndarray, transition_prior: float
 ) -> tuple[np.ndarray, float]:
     """The M-step for the transitions, and the log prior of the `weights` from before it."""
-    return sums.reestimate(weights, data.weights, data.distributions, counts, float(transition_prior))
+    return em.reestimate(weights, data.weights, data.distributions, counts, float(transition_prior))
 
 
 def baum_welch(
@@ -177,32 +182,65 @@ def baum_welch(
         raise ValueError(
             f"max_iterations and transition_prior can't be negative: {max_iterations, transition_prior}"
         )
-    weights, prepared = data.weights, None
-    objectives, reason, previous = [], "iteration limit", (emission, weights)
-    possible = np.ones(len(data.spans), bool)
+    least_gain = np.nan if tolerance is None else float(tolerance * len(data.observations))
+    if (
+        isinstance(emission, Gaussians)
+        and not (flat_start or progress)
+        and _is_plain(data, emission, max_iterations)
+    ):
+        return cast(Trained[E], _train_plain(data, emission, max_iterations, least_gain, transition_prior))
+
+    weights, prepared, previous = data.weights, None, (emission, data.weights)
+    objectives, outcome, totals = [], em.GO_ON, np.zeros(len(data.spans))
     for iteration in range(-1 if flat_start else 0, max_iterations):
         prepared = emission.prepare(data.observations, prepared)
-        expected = e_step(data, emission, weights, prepared=prepared, flat=iteration < 0)
-        possible = expected.log_likelihoods > -np.inf
-        if not (fitted := expected.log_likelihoods[possible]).size:
-            raise ImpossibleSequenceError(
-                "no sequence fits its model: are they shorter than its shortest path?"
-            )
+        totals, statistics, counts = e_step(data, emission, weights, prepared=prepared, flat=iteration < 0)
+        if totals.max() == -np.inf:
+            break
         updated = weights
         if iteration >= 0:
-            updated, log_prior = reestimated(data, weights, expected.counts, transition_prior)
-            objectives.append(float(fitted.sum() + log_prior + emission.log_prior()))
-        if tolerance is not None and len(objectives) > 1:
-            gain = objectives[-1] - objectives[-2]
-            if gain < -1e-9 * (1 + abs(objectives[-1])):
-                reason, (emission, weights) = "objective fell", previous
-                break
-            if gain < tolerance * len(data.observations):
-                reason = "converged"
-                break
+            updated, log_prior = reestimated(data, weights, counts, transition_prior)
+            objectives.append(float(totals[totals > -np.inf].sum() + log_prior + emission.log_prior()))
+        if iteration > 0 and (outcome := em.verdict(*objectives[-2:], least_gain)) != em.GO_ON:
+            break
         previous = emission, weights
-        emission, weights = emission.maximised(expected.statistics), updated
+        emission, weights = emission.maximised(statistics), updated
         if progress and max_iterations:
             progress((iteration + 1) / max_iterations)
-    report = Report(reason, objectives, np.flatnonzero(~possible).tolist())
-    return Trained(emission, *data.topologies(weights), weights, report)
+    if outcome == em.FELL:
+        emission, weights = previous
+    return Trained(emission, *data.topologies(weights), weights, _report(outcome, objectives, totals))
+
+
+def _report(outcome: int, objectives: list[float], log_likelihoods: np.ndarray) -> Report:
+    impossible = np.flatnonzero(log_likelihoods == -np.inf).tolist()
+    if len(impossible) == len(log_likelihoods):
+        raise ImpossibleSequenceError("no sequence fits its model: are they shorter than its shortest path?")
+    return Report(("iteration limit", "converged", "objective fell")[outcome], objectives, impossible)
+
+
+def _is_plain(data: TrainingSet, emission: Gaussians, max_iterations: int) -> bool:
+    lattice = data.batches[0].lattice
+    return (
+        type(emission) is Gaussians
+        and (emission.covariance, emission.n_components) == ("diagonal", 1)
+        and lattice is data.batches[-1].lattice
+        and len(lattice.columns) == lattice.columns[-1] + 1 == emission.n_columns
+        and len(data.observations) * len(lattice.slots) * max_iterations <= MAX_UNINTERRUPTED_WORK
+    )
+
+
+def _train_plain(
+    data: TrainingSet, emission: Gaussians, max_iterations: int, least_gain: float, transition_prior: float
+) -> Trained[Gaussians]:
+    """The same loop in one compiled call, for a single model with diagonal Gaussians."""
+    lattice = data.batches[0].lattice
+    transitions = lattice.arcs, lattice.slots, data.weights, data.distributions, float(transition_prior)
+    offsets = np.array([0, *(span.stop for span in data.spans)])
+    batches = np.array([0, *(batch.sequences[-1] + 1 for batch in data.batches)])
+    corpus = emission.prepare(data.observations), offsets, batches
+    parameters, weights, outcome, objectives, totals = em.train_diagonal(
+        emission.packed(), transitions, corpus, max_iterations, least_gain
+    )
+    report = _report(outcome, objectives.tolist(), totals)
+    return Trained(emission.with_parameters(*parameters), *data.topologies(weights), weights, report)

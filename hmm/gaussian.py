@@ -87,7 +87,7 @@ class Gaussians:
         self.scale = np.full(n_features, scale, float)
         self._diagonal, self._prior = covariance == "diagonal", tuple(map(float, prior))
         self._bounds = np.cumsum([0, *([n_features] if streams is None else streams)])
-        self._log_scales = np.r_[np.add.reduceat(np.log(self.scale), self._bounds[:-1]), 0.0]
+        self._log_scales = np.add.reduceat(np.log(self.scale), self._bounds[:-1])
 
         weights = np.full(means.shape[:2], 1 / self.n_components if weights is None else weights, float)
         seen = np.full((self.n_columns, 0 if streams is None else len(streams)), seen, float)
@@ -212,12 +212,25 @@ class Gaussians:
         self._add(statistics, prepared, columns, posteriors)
 
     def maximised(self, statistics: Statistics) -> Self:
-        old = self._means, self._variances, self.weights, self.seen
-        means, spread, weights, seen = kernels.m_step(
-            statistics.sums, self._bounds, self._prior, self._diagonal, old
+        old, bounds, prior, _ = self.packed()
+        means, spread, weights, seen = kernels.m_step(statistics.sums, bounds, prior, self._diagonal, old)
+        return self.with_parameters(
+            means, spread if self._diagonal else self._matrices(statistics, means), weights, seen
         )
+
+    def packed(self) -> tuple:
+        """For the kernels: the standardised parameters, the streams' bounds, the prior and the log scales."""
+        return (
+            (self._means, self._variances, self.weights, self.seen),
+            self._bounds,
+            self._prior,
+            self._log_scales,
+        )
+
+    def with_parameters(self, *standardised: np.ndarray) -> Self:
+        """A copy with the parameters that a kernel found."""
         result = copy.copy(self)
-        result._set(means, spread if self._diagonal else self._matrices(statistics, means), weights, seen)
+        result._set(*standardised)
         return result
 
     def log_prior(self) -> float:
@@ -236,9 +249,8 @@ class Gaussians:
             penalty = self.prior.variance * (np.log(pivots).sum() + np.einsum("ckii->", self._precisions)) / 2
         parameters = means, self._variances, weights, seen
         self._table, log_prior = kernels.coefficients(
-            parameters, pulls, self._bounds, self._prior, self._diagonal
+            parameters, pulls, self._bounds, self._prior, self._log_scales, self._diagonal
         )
-        self._table[:, :, -len(self._bounds) :] -= self._log_scales
         self._log_prior = float(log_prior - penalty)
 
     def _component_densities(self, prepared: np.ndarray, columns: np.ndarray) -> np.ndarray:

@@ -77,9 +77,9 @@ class OnlineViterbi:
         n_states = self.topology.n_states
         # The one path so far stands at the origin and holds token 0, the root.
         origin = np.full(n_states, self.topology.n_nodes, np.uint32)
-        self._active = origin, np.zeros(n_states), np.zeros(n_states, np.int32)
+        self._active = origin, np.zeros(n_states), np.zeros(n_states, np.uint32)
         self._reached = self._new_workspace()
-        self._tokens = np.zeros((1, 4), np.int32)
+        self._tokens = np.zeros((1, 4), np.uint32)
         self._counters = np.zeros(5, np.int64)
         self._counters[search.N_ACTIVE] = 1
         self._unreported = np.empty(0, np.int32)
@@ -151,7 +151,7 @@ class OnlineViterbi:
 
     def _add_tokens(self) -> None:
         held = len(self._tokens)
-        added = np.zeros((max(held, 8 * self.topology.n_states), 4), np.int32)
+        added = np.zeros((max(held, 8 * self.topology.n_states), 4), np.uint32)
         added[:, search.PARENT] = held + 1 + np.arange(len(added))
         added[-1, search.PARENT] = self._counters[search.FREE]
         self._tokens = np.concatenate([self._tokens, added])

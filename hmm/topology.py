@@ -171,12 +171,13 @@ class Topology:
 
     @cached_property
     def incoming(self) -> tuple[np.ndarray, ...]:
-        """For the kernels, by target: first arc, source, weight's mantissa and exponent, arc's index."""
+        """For the kernels, by target: each node's first arc; source, target, mantissa, exponent, index."""
         sources, targets = self.all_arcs
         order, first = self._grouped(targets)
         bits = self.all_log_weights[order] * LOG2_E
         exponent = np.floor(bits)
-        return first, sources[order].astype(np.uint32), np.exp2(bits - exponent), exponent, order
+        ends = sources[order].astype(np.uint32), targets[order].astype(np.uint32)
+        return first, *ends, np.exp2(bits - exponent), exponent, order
 
     @cached_property
     def outgoing(self) -> tuple[np.ndarray, ...]:

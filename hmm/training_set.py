@@ -21,12 +21,8 @@ Transcript = Sequence[str] | WordGraph
 class Lattice(NamedTuple):
     """A transcript's network in the kernels' form, with each arc's weight left to be looked up."""
 
-    first: np.ndarray
-    source: np.ndarray
-    fixed: np.ndarray
-    """The part of each arc's log weight that is not learned."""
-    parameter: np.ndarray
-    """The place of the rest in the weight vector."""
+    arcs: tuple[np.ndarray, ...]
+    """As `Topology.incoming`, but ending in the unlearned part of the log weight and the place of the rest."""
     columns: np.ndarray
     """The emission columns that the network reads."""
     slots: np.ndarray
@@ -125,11 +121,11 @@ class TrainingSet:
             topology = network.topology
             parameters = np.full(len(topology.all_log_weights), zero)
             parameters[: len(topology.sources)] = np.concatenate([*places, [zero]])[network.parameters]
-        first, source, _, _, order = topology.incoming
+        first, source, target, _, _, order = topology.incoming
         fixed = topology.all_log_weights[order] - self.weights[parameters[order]]
         columns = np.flatnonzero(np.bincount(topology.columns))
         return Lattice(
-            first, source, fixed, parameters[order], columns, columns.searchsorted(topology.columns)
+            (first, source, target, fixed, parameters[order]), columns, columns.searchsorted(topology.columns)
         )
 
     def _batches(self, lattice: Lattice, group: list[int]) -> Iterator[Batch]:
