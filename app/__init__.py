@@ -1,1 +1,5 @@
-"""Sign recognition: the Python API and the commands."""
+"""Sign recognition: the Python API and the commands. Names load on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from ...features.errors import SigntrellisError
+from ..display.plain import printable
 
 SECTIONS = {
     "At the webcam": ("demo", "live", "teach", "show", "signs", "cameras"),
@@ -41,12 +42,12 @@ class Commands(click.Group):
             result = super().invoke(ctx)
             sys.stdout.flush()
         except SigntrellisError as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(printable(str(error))) from error
         except BrokenPipeError:
             raise  # The reader has had enough: click ends quietly.
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
-            raise click.ClickException(f"{place}{error.strerror or error}.") from error
+            raise click.ClickException(printable(f"{place}{error.strerror or error}.")) from error
         except KeyboardInterrupt:
             click.echo("Stopped.", err=True)
             ctx.exit(INTERRUPTED)

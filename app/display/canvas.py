@@ -100,8 +100,7 @@ class Canvas:
         align: float = 0.0,
         width: float | None = None,
     ) -> float:
-        """Write a line whose middle is at height `at[1]`; `align` 0, 0.5 or 1 puts `at[0]` at its left, centre
-        or right. Returns where it ends."""
+        """Write a line at its left (`align` 0), centre (0.5) or right (1) point. Returns where it ends."""
         picture = self._render(text, size, colour, bold, width)
         x, y = self._point(at)
         left = round(x - align * picture.width)

@@ -88,7 +88,7 @@ def draw_skeletons(canvas: Canvas, landmarks: Landmarks, project: Projection) ->
 
 
 def draw_figure(canvas: Canvas, landmarks: Landmarks, project: Projection) -> None:
-    """A head, a body and gloved hands. Only the face's place and the hands are measured; the rest is drawn to fit."""
+    """Only the face's place and the hands are measured; the body is drawn to fit them."""
     hands = _seen_hands(landmarks, project)
     if np.isfinite(landmarks.face).all():
         nose, unit = project(landmarks.face), min(float(landmarks.face[2]) * project.zoom, 400.0)

@@ -107,7 +107,7 @@ def render_text(
     """A transparent picture of `text`, cut short with an ellipsis if it is wider than `width`."""
     text = printable(text)[:LONGEST]
     line = _line(text, size, colour, bold)
-    while width is not None and line.width > width and text:
+    while width is not None and line.width > max(width, 0) and text:
         text = text[: min(len(text) - 1, len(text) * max(width, 0) // line.width)]
         line = _line(text.rstrip() + "…", size, colour, bold)
     return line

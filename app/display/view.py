@@ -35,7 +35,7 @@ class Question(NamedTuple):
 
 @dataclass
 class View:
-    title: str = ""
+    title: str = "signtrellis"
     subtitle: str = ""
     image: np.ndarray | None = None
     """BGR, not mirrored. Without one, a figure is drawn."""

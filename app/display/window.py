@@ -2,21 +2,16 @@
 
 import os
 import sys
-from types import TracebackType
 from typing import Literal, NamedTuple, Self
 
 import pygame
 
-from ...features.errors import SigntrellisError
 from . import theme
 from .canvas import Box, Canvas
+from .errors import NoDisplayError
 
 UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
 """What SDL falls back on when there is no screen."""
-
-
-class NoDisplayError(SigntrellisError):
-    """There is no screen to open a window on."""
 
 
 class Input(NamedTuple):
@@ -26,7 +21,7 @@ class Input(NamedTuple):
 
 
 class Window:
-    """Use it from the main thread only. `size` is in points; `instead` is the advice if there is no display."""
+    """For the main thread only. `size` is in points; `instead` is the advice if there is no display."""
 
     def __init__(self, title: str, size: tuple[int, int], *, instead: str) -> None:
         self._size = size
@@ -41,9 +36,7 @@ class Window:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self._window.destroy()
         pygame.display.quit()
 

@@ -1,0 +1,12 @@
+from .api import Belief as Belief
+from .api import Classification as Classification
+from .api import Detection as Detection
+from .api import Landmarks as Landmarks
+from .api import Model as Model
+from .api import Recogniser as Recogniser
+from .api import Recording as Recording
+from .api import SigntrellisError as SigntrellisError
+from .api import classify as classify
+from .api import load as load
+from .api import train as train
+from .api import transcribe as transcribe

@@ -1,0 +1,208 @@
+"""The Python API: train, load, classify, transcribe, and a recogniser to push frames into."""
+
+import logging
+import time as clock
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from ..features.errors import SigntrellisError
+from ..features.media import Frame
+from ..features.recording import Landmarks, Recording
+from .datasets import load_examples, normalise_sign
+from .recognition.clips import classify_recording
+from .recognition.decoder import Decoder, transcribe_recording
+from .recognition.grammars import load_grammar
+from .recognition.model import Model, load_model
+from .recognition.results import DEFAULT_STARTER, Belief, Classification, Detection, Example, Hand
+from .tracking import load_recording, load_recordings
+
+if TYPE_CHECKING:
+    from ..features.tracker import Tracker
+
+Clip = str | Path | Recording
+"""A video file, a recording file or a recording."""
+ModelOrName = Model | str | Path
+
+_log = logging.getLogger("signtrellis")
+
+
+def load(model: ModelOrName = DEFAULT_STARTER) -> Model:
+    """A model file, a folder that `teach` filled, or a starter by name."""
+    return model if isinstance(model, Model) else load_model(model)
+
+
+def train(data: str | Path | Mapping[str, Iterable[Clip]], *, base: ModelOrName | None = None) -> Model:
+    """Learn the signs of a folder, a CSV manifest, or a mapping from each sign to its clips.
+
+    With `base`, the signs are added to a copy of that model. A clip that can't be read is left out, and is
+    named in a warning of the `signtrellis` logger, as is anything else that training has to say.
+    """
+    from .recognition.training import train_model
+
+    base = None if base is None else load(base)
+    if isinstance(data, Mapping):
+        examples, failures = _examples_of(data)
+    else:
+        examples, failures = load_examples(Path(data), progress=False)
+    for failure in failures:
+        _log.warning("%s", failure)
+    training = train_model(examples, base=base)
+    for note in training.notes:
+        _log.warning("%s", note)
+    return training.model
+
+
+def classify(
+    clip: Clip, model: ModelOrName = DEFAULT_STARTER, *, hand: Hand = "auto", sensitivity: float = 0.5
+) -> Classification:
+    """The one sign in a clip, and its runners-up."""
+    _check_settings(hand, sensitivity)
+    return classify_recording(load(model), _recording_of(clip), hand=hand, sensitivity=sensitivity)
+
+
+def transcribe(
+    clip: Clip,
+    model: ModelOrName = DEFAULT_STARTER,
+    *,
+    grammar: str | Path | None = None,
+    hand: Hand = "auto",
+    sensitivity: float = 0.5,
+) -> list[Detection]:
+    """All the signs in a clip, with their times."""
+    _check_settings(hand, sensitivity)
+    model = load(model)
+    rules = None if grammar is None else load_grammar(grammar, model)
+    return transcribe_recording(model, _recording_of(clip), grammar=rules, hand=hand, sensitivity=sensitivity)
+
+
+class Recogniser:
+    """Recognises signs in one stream. Push frames or landmarks; each push returns the signs it settled.
+
+    With `model=None` it only tracks, until `use` gives it one.
+    """
+
+    def __init__(
+        self,
+        model: ModelOrName | None = DEFAULT_STARTER,
+        *,
+        grammar: str | Path | None = None,
+        hand: Hand = "auto",
+        sensitivity: float = 0.5,
+    ) -> None:
+        _check_settings(hand, sensitivity)
+        self._grammar, self._sensitivity = grammar, sensitivity
+        self._hand: Hand = hand
+        self._tracker: Tracker | None = None
+        self._decoder: Decoder | None = None
+        self._first_frame_at: float | None = None
+        self.model: Model | None = None
+        self.landmarks: Landmarks | None = None
+        """The hands and face that were last tracked or pushed."""
+        self.use(model)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def belief(self) -> Belief | None:
+        """What is being signed right now, ahead of any report."""
+        return self._decoder.belief if self._decoder else None
+
+    @property
+    def rejected(self) -> Detection | None:
+        """The last stretch that looked like a sign, but not enough to be reported."""
+        return self._decoder.rejected if self._decoder else None
+
+    def push_frame(self, image: np.ndarray, time: float | None = None) -> list[Detection]:
+        """Take a BGR picture, as OpenCV gives it. `time` is in seconds; by default, since the first frame."""
+        landmarks = self.track(image, time)
+        return [] if landmarks is None else self.push_landmarks(landmarks)
+
+    def push_landmarks(self, landmarks: Landmarks) -> list[Detection]:
+        """Take one frame of a recording, or of another tracker."""
+        if (np.shape(landmarks.hands), np.shape(landmarks.face)) != ((2, 21, 3), (3,)):
+            raise SigntrellisError(
+                "Landmarks need hands of shape (2, 21, 3) and a face of shape (3,), with NaN for what is not "
+                f"seen, not {np.shape(landmarks.hands)} and {np.shape(landmarks.face)}."
+            )
+        self.landmarks = landmarks
+        return self._decoder.push(landmarks) if self._decoder else []
+
+    def track(self, image: np.ndarray, time: float | None = None) -> Landmarks | None:
+        """Find the hands without recognising. None if the frame follows the last too soon to be tracked."""
+        tracker = self._load_tracker()
+        if time is None:
+            self._first_frame_at = self._first_frame_at or clock.monotonic()
+            time = clock.monotonic() - self._first_frame_at
+        landmarks = tracker.push(Frame(time, np.asarray(image)))
+        self.landmarks = landmarks or self.landmarks
+        return landmarks
+
+    def finish(self) -> list[Detection]:
+        """End the stream and return the signs that were still open. Another stream may follow."""
+        return self.use(self.model)
+
+    def use(self, model: ModelOrName | None) -> list[Detection]:
+        """Go on with another model. Returns the signs that were still open under the old one."""
+        model = None if model is None else load(model)
+        old, self._decoder = self._decoder, None if model is None else self._new_decoder(model)
+        self.model = model
+        return old.finish() if old else []
+
+    def warm_up(self, *, tracker: bool = True) -> None:
+        """Load now what the first pushes would have to wait for."""
+        if tracker:
+            self._load_tracker()
+        if self.model:
+            transcribe_recording(self.model, self.model.mean_poses(self.model.signs[0]))
+
+    def close(self) -> None:
+        if self._tracker:
+            self._tracker.close()
+            self._tracker = None
+
+    def _new_decoder(self, model: Model) -> Decoder:
+        rules = None if self._grammar is None else load_grammar(self._grammar, model)
+        return Decoder(model, grammar=rules, hand=self._hand, sensitivity=self._sensitivity)
+
+    def _load_tracker(self) -> "Tracker":
+        if self._tracker is None:
+            from ..features.tracker import Tracker  # Loads MediaPipe, which landmarks do without.
+
+            self._tracker = Tracker()
+        return self._tracker
+
+
+def _check_settings(hand: str, sensitivity: float) -> None:
+    if hand not in ("auto", "right", "left"):
+        raise ValueError(f"hand must be 'auto', 'right' or 'left', not {hand!r}")
+    if not 0 <= sensitivity <= 1:
+        raise ValueError(f"sensitivity must be from 0 to 1, not {sensitivity!r}")
+
+
+def _recording_of(clip: Clip) -> Recording:
+    return clip if isinstance(clip, Recording) else load_recording(Path(clip))
+
+
+def _examples_of(data: Mapping[str, Iterable[Clip]]) -> tuple[list[Example], list[SigntrellisError]]:
+    labelled = [
+        (normalise_sign(sign), clip)
+        for sign, clips in data.items()
+        for clip in ([clips] if isinstance(clips, Clip) else clips)
+    ]
+    files = [Path(clip) for _, clip in labelled if not isinstance(clip, Recording)]
+    loaded = iter(list(load_recordings(files, progress=False)))
+    examples, failures = [], []
+    for sign, clip in labelled:
+        recording, name = (clip, f"a clip of {sign}") if isinstance(clip, Recording) else (next(loaded), clip)
+        if isinstance(recording, Recording):
+            examples.append(Example(recording, (sign,), name=str(name)))
+        else:
+            failures.append(recording)
+    return examples, failures

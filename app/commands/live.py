@@ -1,0 +1,84 @@
+"""`signtrellis live`"""
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+
+from ..recognition.results import TAUGHT_MODEL, Hand
+from . import options
+from .batch import tell
+from .webcam import folder_option, source_option, window_option
+
+
+@click.command(short_help="Recognise signs at the webcam.")
+@options.model_option
+@source_option
+@window_option
+@click.option("--fast", is_flag=True, help="Play a file as fast as it can be read, and drop no frame.")
+@options.grammar_option
+@options.hand_option
+@options.sensitivity_option
+@options.json_option
+@click.option(
+    "--osc", metavar="[HOST:]PORT", help="Send each sign as OSC, to this computer unless HOST is given."
+)
+@click.option(
+    "--keys",
+    "key_map",
+    type=click.Path(path_type=Path, readable=False),
+    metavar="FILE",
+    help="Press keys as this file maps them from signs. K in the window, or a sign, arms them.",
+)
+@folder_option
+@click.pass_context
+def live(
+    context: click.Context,
+    model_name: str,
+    source: int | Path,
+    window: bool,
+    fast: bool,
+    grammar_spec: str | None,
+    hand: Hand,
+    sensitivity: float,
+    as_json: bool,
+    osc: str | None,
+    key_map: Path | None,
+    folder: Path,
+) -> None:
+    """Recognise signs at the webcam, and print each one.
+
+    In the window, T teaches a sign, W corrects the last one, U undoes a take and Q quits.
+    """
+    from ..api import Recogniser
+    from ..live.launch import live_command, run_live
+    from ..live.lines import TextLines
+    from ..live.session import Messages, Session
+    from ..outputs import JsonLines, KeyPresses, Osc, Sink
+    from ..recognition.model import model_path
+    from ..teaching.teacher import Teacher
+    from ..teaching.vocabulary import Vocabulary
+
+    def by_default(option: str) -> bool:
+        return context.get_parameter_source(option) is ParameterSource.DEFAULT
+
+    recogniser = Recogniser(model_name, grammar=grammar_spec, hand=hand, sensitivity=sensitivity)
+    model_file = model_path(model_name)
+    taught = model_file.name == TAUGHT_MODEL
+    vocabulary = Vocabulary(model_file.parent if taught and by_default("folder") else folder)
+    if by_default("model_name") and vocabulary.model_file.exists():
+        tell(f"This is the {model_name} starter. For the signs you taught: {live_command(vocabulary)}")
+
+    with ExitStack() as stack:
+        outputs: list[Sink] = [JsonLines(sys.stdout, source) if as_json else TextLines()]
+        if osc is not None:
+            outputs.append(stack.enter_context(Osc(osc)))
+        if key_map is not None:
+            signs = recogniser.model.signs if recogniser.model else ()
+            outputs.append(stack.enter_context(KeyPresses(key_map, signs, armed=False if window else None)))
+        messages = Messages(tell)
+        session = Session(recogniser, outputs, messages, Teacher(vocabulary, messages.say, model_file))
+        name = model_file.resolve().parent.name if taught else model_file.stem
+        run_live(source, session, name=name, window=window, realtime=not fast)

@@ -1,0 +1,79 @@
+"""`signtrellis show`"""
+
+import json
+import shlex
+import shutil
+import sys
+from cmd import Cmd
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from ...features.errors import SigntrellisError
+from ..display.plain import counted, printable
+from ..recognition.results import DEFAULT_STARTER
+from .options import json_option, model_option
+
+
+@click.command(short_help="List a model's signs, or see how one is made.")
+@click.argument("sign", required=False)
+@model_option
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.gif",
+    help="Write the animation as a GIF, and open no window.",
+)
+@json_option
+def show(sign: str | None, model_name: str, output: Path | None, as_json: bool) -> None:
+    """List a model's signs, or animate how SIGN is made.
+
+    The animation is the average of what the model learned: enough to try a sign, not a language lesson.
+    """
+    from ...features.files import check_outputs
+    from ..datasets import known_sign, normalise_sign
+    from ..recognition.model import load_model, model_path
+
+    if output and sign is None:
+        raise click.UsageError("Name the SIGN to animate.")
+    if output and output.suffix.lower() != ".gif":
+        raise click.BadParameter("must end in .gif.", param_hint="--output")
+    model = load_model(model_name)
+    signs = sorted(model.signs, key=str.casefold)
+    if sign is None:
+        if as_json:
+            for name in signs:
+                click.echo(json.dumps({"sign": name, "examples": model.examples[name]}))
+        else:
+            _list(signs, model_name, model.credit)
+        return
+
+    from ..display.showcase import Animation, play, write_gif
+
+    try:
+        sign = known_sign(normalise_sign(sign), signs)
+    except SigntrellisError as error:
+        raise SigntrellisError(f"{model_name}: {error}") from error
+    if output:
+        check_outputs([output], [model_path(model_name)])
+        write_gif(output, Animation(sign, model.mean_poses(sign)))
+        click.echo(f"Wrote {output}", err=True)
+    else:
+        with suppress(KeyboardInterrupt):
+            play(signs, sign, model.mean_poses)
+
+
+def _list(signs: list[str], model_name: str, credit: str) -> None:
+    """In columns for a reader; one to a line for a pipe."""
+    names = [printable(sign) for sign in signs]
+    if not sys.stdout.isatty():
+        click.echo("\n".join(names))
+        return
+    click.secho(f"{model_name}: {counted(len(signs), 'sign')}\n", bold=True)
+    Cmd().columnize(names, min(shutil.get_terminal_size().columns, 100))
+    if credit:
+        click.secho("\n" + "\n".join(map(printable, credit.splitlines())), dim=True)
+    chosen = [] if model_name == DEFAULT_STARTER else ["--model", model_name]
+    click.echo(printable(f"See how one is made: signtrellis show {shlex.join([signs[0], *chosen])}"))

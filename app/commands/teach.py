@@ -1,0 +1,83 @@
+"""`signtrellis teach`"""
+
+from pathlib import Path
+
+import click
+
+from ...features.errors import SigntrellisError
+from ..recognition.results import Hand
+from .batch import tell
+from .options import hand_option, sensitivity_option
+from .webcam import folder_option, source_option, window_option
+
+
+@click.command(short_help="Teach a sign by showing it three times.")
+@click.argument("sign")
+@folder_option
+@click.option(
+    "--from",
+    "base_name",
+    metavar="MODEL",
+    help="Add to a copy of this model or starter. The folder remembers it.",
+)
+@click.option("--takes", "-n", type=click.IntRange(1, 100), metavar="N", help="How many takes.  [default: 3]")
+@click.option(
+    "--countdown",
+    type=click.IntRange(0, 60),
+    metavar="SECONDS",
+    help="The wait before the first take.  [default: 3, or 0 for a file]",
+)
+@source_option
+@window_option
+@hand_option
+@sensitivity_option
+def teach(
+    sign: str,
+    folder: Path,
+    base_name: str | None,
+    takes: int | None,
+    countdown: int | None,
+    source: int | Path,
+    window: bool,
+    hand: Hand,
+    sensitivity: float,
+) -> None:
+    """Teach SIGN by showing it three times. It is recognised straight away.
+
+    After the countdown, make the sign and lower your hands; or hold a still pose for a moment. Each take is
+    saved as landmarks, never as video. Run it again to add signs or takes, and use them with
+    `signtrellis live --model my-signs`. The sign _background records ten seconds of not signing.
+    """
+    from ..api import Recogniser
+    from ..display.plain import quoted
+    from ..live.launch import run_live
+    from ..live.lines import TextLines
+    from ..live.session import Messages, Session
+    from ..recognition.model import model_path
+    from ..teaching.lesson import COUNTDOWN, lesson_for
+    from ..teaching.teacher import Teacher, sign_named
+    from ..teaching.vocabulary import Vocabulary
+
+    vocabulary, messages = Vocabulary(folder), Messages(tell)
+    teacher = Teacher(vocabulary, messages.say)
+    recogniser = Recogniser(None, hand=hand, sensitivity=sensitivity)
+    if base_name is not None:
+        recogniser.use(base_name)
+        teacher.start_from(model_path(base_name))
+    known = [*vocabulary.signs(), *(recogniser.model.signs if recogniser.model else ())]
+    from_camera = isinstance(source, int)
+    wait = countdown if countdown is not None else COUNTDOWN if from_camera else 0
+    lesson = lesson_for(sign_named(sign, known), takes, wait)
+    teacher.begin(lesson)
+    if window and base_name is None and not vocabulary.is_new:
+        teacher.resume()
+    # With nobody watching, a file need not play at its own speed.
+    realtime = window or from_camera
+    session = Session(recogniser, [TextLines()], messages, teacher)
+    run_live(source, session, name=folder.resolve().name, window=window, realtime=realtime)
+    if not teacher.saved and not teacher.undone:
+        advice = (
+            "Raise a hand, make the sign, and lower it." if from_camera else "Check that it shows a hand."
+        )
+        place = "" if from_camera else f"{source}: "
+        raise SigntrellisError(f"{place}No take of {quoted(lesson.sign)} was recorded. {advice}")

@@ -1,0 +1,34 @@
+"""Options that the commands at the webcam share."""
+
+from pathlib import Path
+
+import click
+
+DEFAULT_FOLDER = Path("my-signs")
+
+
+def _camera_or_file(context: click.Context, option: click.Parameter, value: str) -> int | Path:
+    return int(value) if value.isdecimal() and len(value) <= 4 else Path(value)
+
+
+source_option = click.option(
+    "--source",
+    "-s",
+    metavar="N|FILE",
+    default="0",
+    show_default=True,
+    callback=_camera_or_file,
+    help="A camera's number, or a video or recording to play as a camera would.",
+)
+window_option = click.option(
+    "--window/--no-window", default=True, help="Show the picture (the default), or use only the terminal."
+)
+folder_option = click.option(
+    "--folder",
+    "-f",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    default=DEFAULT_FOLDER,
+    show_default=True,
+    help="Where the takes are kept, with the model learned from them.",
+)

@@ -1,0 +1,115 @@
+"""What the keys of the live window do."""
+
+import time
+from collections.abc import Callable
+
+from ...features.errors import SigntrellisError
+from ..display.plain import quoted
+from ..display.view import Notice, Question
+from ..display.window import Input
+from ..outputs import KeyPresses
+from ..recognition.results import BACKGROUND
+from ..teaching.lesson import lesson_for
+from ..teaching.teacher import Teacher, sign_named
+from .session import Session
+
+LONGEST_NAME = 60
+OWN_KEYS_SECONDS = 0.5
+"""Keys that arrive this soon after a sign may be the ones that the sign pressed."""
+
+
+class Controls:
+    def __init__(self, session: Session) -> None:
+        self.closed = False
+        self.question: Question | None = None
+        self.key_presses = next((it for it in session.outputs if isinstance(it, KeyPresses)), None)
+        self._session = session
+        self._on_answer: Callable[[str], None] = lambda typed: None
+
+    @property
+    def keys(self) -> list[tuple[str, str]]:
+        """The keys that work now, with their meanings."""
+        if self.question:
+            return [("Enter", "Confirm"), ("Esc", "Cancel")]
+        if self._session.lesson:
+            return [("U", "Undo the last take"), ("Esc", "Stop teaching"), ("Q", "Quit")]
+        teaching = (
+            [("T", "Teach a sign"), ("W", "That was wrong"), ("U", "Undo")] if self._session.teacher else []
+        )
+        pressing = (
+            [("K", "Disarm keys" if self.key_presses.armed else "Arm keys")] if self.key_presses else []
+        )
+        return [*teaching, *pressing, ("Q", "Quit")]
+
+    def handle(self, event: Input) -> None:
+        if event.kind == "close":
+            self.closed = True
+        elif self.question:
+            self._type(self.question, event)
+        elif event.kind == "key" and not self._pressed_by_a_sign():
+            self._attempt(lambda: self._command(event.value))
+
+    def _pressed_by_a_sign(self) -> bool:
+        armed = self.key_presses is not None and self.key_presses.armed
+        return armed and time.monotonic() - self._session.reported_at < OWN_KEYS_SECONDS
+
+    def _attempt(self, action: Callable[[], None]) -> None:
+        """A bad name or a folder that can't be written is no reason to close the window."""
+        try:
+            action()
+        except SigntrellisError as error:
+            self._session.messages.say(Notice(str(error), "warning"))
+
+    def _command(self, key: str) -> None:
+        teacher = self._session.teacher
+        if key == "escape" and teacher and teacher.lesson:
+            teacher.end_lesson()
+        elif key in ("q", "escape"):
+            self.closed = True
+        elif key == "k" and self.key_presses:
+            self.key_presses.toggle_armed()
+        elif key == "u" and teacher:
+            teacher.undo()
+        elif key == "t" and teacher and not teacher.lesson:
+            question = Question(
+                "Which sign will you teach?", "A new name, or an old one to give it more takes."
+            )
+            self._ask(question, lambda typed: teacher.begin(lesson_for(self._sign_named(typed))))
+        elif key == "w" and teacher and not teacher.lesson:
+            self._ask_correction(teacher)
+
+    def _ask_correction(self, teacher: Teacher) -> None:
+        self._session.settle()
+        attempt = self._session.memory.attempt
+        if attempt is None:
+            self._session.messages.say(Notice("No sign to correct yet"))
+            return
+
+        def correct(typed: str) -> None:
+            teacher.correct(self._sign_named(typed) if typed.strip() else BACKGROUND, attempt.recording)
+            self._session.memory.retract(attempt)
+
+        guess = quoted(attempt.detection.sign)
+        title = (
+            f"Not {guess}? What was it?" if attempt.reported else f"That looked like {guess}. What was it?"
+        )
+        self._ask(Question(title, "Type the right sign. Leave it empty if you were not signing."), correct)
+
+    def _sign_named(self, typed: str) -> str:
+        model = self._session.recogniser.model
+        return sign_named(typed, list(model.signs) if model else [])
+
+    def _ask(self, question: Question, on_answer: Callable[[str], None]) -> None:
+        self._session.settle()
+        self._session.paused = True
+        self.question, self._on_answer = question, on_answer
+
+    def _type(self, question: Question, event: Input) -> None:
+        if event.kind == "text":
+            self.question = question._replace(typed=(question.typed + event.value)[:LONGEST_NAME])
+        elif event.value == "backspace":
+            self.question = question._replace(typed=question.typed[:-1])
+        elif event.value in ("return", "escape"):
+            self.question, self._session.paused = None, False
+            if event.value == "return":
+                self._attempt(lambda: self._on_answer(question.typed))

@@ -1,0 +1,106 @@
+"""The demo: shipped recordings, joined into one stream and played through the live loop."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from ... import data
+from ...features.activity import raised_hands
+from ...features.recording import Landmarks, Recording
+from ..api import Recogniser
+from ..display.errors import NoDisplayError
+from ..display.plain import printable
+from ..display.view import Notice
+from ..outputs import Sink
+from ..recognition.results import Detection
+from .launch import open_viewer
+from .loop import run_loop
+from .session import Messages, Session
+from .sources import replay
+
+CREDIT = "Recordings of intel-iot-devkit/sample-videos, CC BY 4.0"
+REST = 0.4
+"""Seconds kept on either side of each sign."""
+BAR = 26
+
+
+class Scene(NamedTuple):
+    sign: str
+    start: float
+    end: float
+
+
+def demo_stream() -> tuple[Recording, list[Scene]]:
+    frames: list[Landmarks] = []
+    scenes = []
+    for path in sorted((Path(data.__file__).parent / "demo").glob("*.npz")):
+        recording = Recording.load(path)
+        active = [frame.time for frame in recording if raised_hands(frame).any()]
+        recording = recording.between(active[0] - REST, active[-1] + REST)
+        start = frames[-1].time + 1 / 15 if frames else 0.0
+        frames += [frame._replace(time=start + frame.time - float(recording.time[0])) for frame in recording]
+        scenes.append(Scene(path.stem, start, frames[-1].time))
+    return Recording.from_frames(frames), scenes
+
+
+class Timeline(Sink):
+    """An output that prints a row for each scene: what was signed, what was recognised, and when."""
+
+    def __init__(self, scenes: Sequence[Scene], known: Sequence[str]) -> None:
+        self._waiting = list(scenes)
+        self._known = known
+        self._detections: list[Detection] = []
+        click.secho(f"{'time':>6}  {'signed':<9} {'':<{BAR}}  recognised", bold=True)
+
+    def send(self, detection: Detection) -> None:
+        self._detections.append(detection)
+
+    def print_until(self, time: float) -> None:
+        while self._waiting and self._waiting[0].end <= time:
+            self._print(self._waiting.pop(0))
+
+    def _print(self, scene: Scene) -> None:
+        found = [it for it in self._detections if scene.start <= (it.start + it.end) / 2 <= scene.end]
+        moments = [scene.start + (scene.end - scene.start) * (step + 0.5) / BAR for step in range(BAR)]
+        bar = "".join("=" if any(it.start <= at <= it.end for it in found) else "." for at in moments)
+        expected = [scene.sign] if scene.sign in self._known else []
+        colour = "green" if [it.sign for it in found] == expected else "yellow"
+        result = ", ".join(f"{printable(it.sign)} {it.confidence:.0%}" for it in found) or "no sign"
+        aside = "" if expected else click.style("  (not in its vocabulary)", dim=True)
+        click.echo(
+            f"{scene.start:5.1f}s  {scene.sign:<9} {click.style(f'{bar}  {result}', fg=colour)}{aside}"
+        )
+
+
+def run_demo(model_name: str, outputs: Sequence[Sink], *, window: bool) -> None:
+    """With no other output, a timeline is printed. Without a window it does not wait for the clock."""
+    stream, scenes = demo_stream()
+    recogniser = Recogniser(model_name)
+    known = recogniser.model.signs if recogniser.model else ()
+    timeline = None if outputs else Timeline(scenes, known)
+    session = Session(recogniser, [timeline] if timeline else outputs, Messages(click.echo))
+    with ExitStack() as stack:
+        viewer = None
+        if window:
+            with suppress(NoDisplayError):
+                viewer = open_viewer(stack, session, model_name, stream)
+                viewer.status = CREDIT
+                recogniser.warm_up(tracker=False)
+
+        def narrated() -> Iterator[Landmarks]:
+            for frame in replay(stream) if viewer else stream:
+                if viewer:
+                    sign = next(scene.sign for scene in scenes if frame.time <= scene.end)
+                    unknown = "" if sign in known else ", which the model was never taught"
+                    viewer.label = Notice(f"Replaying “{sign}”{unknown}")
+                if timeline:
+                    timeline.print_until(frame.time - 1)
+                yield frame
+
+        run_loop(narrated(), session, viewer)
+        session.settle()
+    if timeline and session.landmarks:
+        timeline.print_until(session.landmarks.time)

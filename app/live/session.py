@@ -1,0 +1,118 @@
+"""One run of the live loop: frames go to the recogniser or to a lesson, and signs go to the outputs."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from ...features.media import Frame
+from ...features.recording import Landmarks
+from ..api import Recogniser
+from ..display.view import Notice
+from ..outputs import Sink
+from ..recognition.results import Detection
+from ..teaching.lesson import Lesson
+from ..teaching.teacher import Teacher
+from .hints import Hints
+from .memory import Memory
+
+NOTICE_SECONDS = {"plain": 2.5, "good": 2.5, "warning": 6.0, "recording": 2.5}
+
+
+class Messages:
+    """Passes each notice to the terminal, and keeps the latest for the window."""
+
+    def __init__(self, echo: Callable[[str], None]) -> None:
+        self.echo = echo
+        self._latest: Notice | None = None
+        self._until = 0.0
+
+    def say(self, notice: Notice) -> None:
+        self._latest, self._until = notice, time.monotonic() + NOTICE_SECONDS[notice.tone]
+        self.echo(notice.text)
+
+    @property
+    def current(self) -> Notice | None:
+        return self._latest if time.monotonic() < self._until else None
+
+
+class Session:
+    def __init__(
+        self,
+        recogniser: Recogniser,
+        outputs: Sequence[Sink],
+        messages: Messages,
+        teacher: Teacher | None = None,
+    ) -> None:
+        self.recogniser = recogniser
+        self.outputs = outputs
+        self.messages = messages
+        self.teacher = teacher
+        self.memory = Memory()
+        self.hints = Hints()
+        self.image: np.ndarray | None = None
+        self.landmarks: Landmarks | None = None
+        self.reported_at = -math.inf
+        """When the last sign went out, by `time.monotonic`."""
+        self.narrate = False
+        """Whether the terminal is told what a window would show."""
+        self._narrated: dict[str, str] = {}
+        self.paused = False
+        """While the user types, what their hands do is not signing."""
+
+    @property
+    def lesson(self) -> Lesson | None:
+        return self.teacher.lesson if self.teacher else None
+
+    def push(self, item: Frame | Landmarks) -> bool:
+        """Returns whether the frame was tracked."""
+        self._adopt_new_model()
+        if isinstance(item, Frame):
+            self.image = item.image
+            landmarks = self.recogniser.track(item.image, item.time)
+        else:
+            landmarks = item
+        if landmarks is None:
+            return False
+        self.landmarks = landmarks
+        if self.teacher and self.lesson:
+            self.teacher.push(landmarks)
+            self.hints.push(landmarks, self.image, None)
+        elif not self.paused:
+            self._report(self.recogniser.push_landmarks(landmarks))
+            self.hints.push(landmarks, self.image, self.recogniser.rejected)
+        if self.narrate:
+            self._narrate()
+        return True
+
+    def settle(self) -> None:
+        """Report the signs that are still open, before a pause or at the end."""
+        self._report(self.recogniser.finish())
+
+    def _narrate(self) -> None:
+        lines = {}
+        if self.lesson:
+            view = self.lesson.view()
+            lines["lesson"] = view.instruction.text + (f": {view.countdown}" if view.countdown else "")
+        if (hint := self.hints.notice) and (hint.tone == "warning" or self.lesson):
+            lines["hint"] = hint.text
+        for topic, line in lines.items():
+            if line != self._narrated.get(topic):
+                self.messages.echo(line)
+        self._narrated = lines
+
+    def _adopt_new_model(self) -> None:
+        if self.teacher:
+            if learned := self.teacher.collect():
+                self._report(self.recogniser.use(learned.model))
+            self.teacher.announce()
+
+    def _report(self, detections: Sequence[Detection]) -> None:
+        for detection in detections:
+            self.hints.recognised()
+            for output in self.outputs:
+                output.send(detection)
+            self.reported_at = time.monotonic()
+        if self.landmarks:
+            self.memory.push(self.landmarks, detections, self.recogniser.rejected)

@@ -1,0 +1,157 @@
+"""Teaching while the picture runs: lessons, corrections and undo, each followed by retraining."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from ...features.recording import Landmarks, Recording
+from ..datasets import normalise_sign, sign_folder
+from ..display.plain import quoted
+from ..display.view import Notice
+from ..recognition.decoder import transcribe_recording
+from ..recognition.model import Model, load_model
+from ..recognition.results import BACKGROUND, Example
+from .cutter import Refusal, Take
+from .lesson import Lesson
+from .vocabulary import Vocabulary, learn
+from .worker import Worker
+
+
+class SavedTake(NamedTuple):
+    sign: str
+    path: Path
+    recording: Recording
+
+
+class Learned(NamedTuple):
+    model: Model | None
+    notes: list[str]
+
+
+class Teacher:
+    """`running` is the file of the model in use, if it may be another than the folder's own."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, say: Callable[[Notice], None], running: Path | None = None
+    ) -> None:
+        self.vocabulary = vocabulary
+        self.lesson: Lesson | None = None
+        self.saved: list[SavedTake] = []
+        """The takes of this run that were not undone."""
+        self.undone = 0
+        self._say = say
+        self._running = running
+        self._new_base: Path | None = None
+        self._guest: Model | None = None
+        """A running model that the folder knows nothing of. It learns this run's takes, in memory only."""
+        self._worker = Worker(self._retrain)
+        self._to_announce: str | None = None
+        self._notes: list[str] = []
+        self._said: set[str] = set()
+        self._model: Model | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._worker.busy
+
+    def start_from(self, model_file: Path) -> None:
+        """Make this the folder's base. Nothing changes on disk until there is a take."""
+        self._new_base = model_file
+
+    def resume(self) -> None:
+        """Learn the folder's takes now, so that they are recognised even if no take is added."""
+        self._worker.request()
+
+    def begin(self, lesson: Lesson) -> None:
+        self.vocabulary.prepare()
+        self.lesson = lesson
+
+    def push(self, landmarks: Landmarks) -> None:
+        if self.lesson:
+            self._handle(self.lesson, self.lesson.push(landmarks))
+
+    def end_lesson(self, *, keep_unfinished: bool = False) -> None:
+        if self.lesson and keep_unfinished:
+            self._handle(self.lesson, self.lesson.finish())
+        self.lesson = None
+
+    def correct(self, sign: str, recording: Recording) -> None:
+        self.vocabulary.prepare()
+        self._save(sign, recording)
+        self._say(Notice(f"Saved as a take of {quoted(sign)}", "good"))
+
+    def undo(self) -> None:
+        if not self.saved:
+            self._say(Notice("Nothing to undo"))
+            return
+        take = self.saved[-1]
+        self.vocabulary.withdraw(take.path)
+        self.saved.pop()
+        self.undone += 1
+        if self.lesson and self.lesson.taken:
+            self.lesson.taken -= 1
+        self._to_announce = None
+        self._worker.request()
+        self._say(Notice(f"Undid the last take of {quoted(take.sign)}"))
+
+    def collect(self, *, wait: bool = False) -> Learned | None:
+        """The new model, once retraining has caught up with the takes."""
+        run = self._worker.collect(wait=wait)
+        learned = run.result() if run else None
+        if learned:
+            self._model, self._notes = learned
+        return learned
+
+    def announce(self) -> None:
+        """Say what was learned, once the lesson is over."""
+        if self.lesson or self.busy or not self._model:
+            return
+        sign, self._to_announce = self._to_announce, None
+        notes, self._notes = [note for note in self._notes if note not in self._said], []
+        self._said.update(notes)
+        if sign:
+            self._say(Notice(f"Learned {quoted(sign)}", "good"))
+        for note in notes:
+            self._say(Notice(note, "warning"))
+
+    def _handle(self, lesson: Lesson, outcome: Take | Refusal | None) -> None:
+        if isinstance(outcome, Refusal):
+            self._say(Notice(f"Not saved: {outcome.reason}", "warning"))
+        elif outcome:
+            self._save(lesson.sign, outcome.recording)
+            self._say(Notice(f"Saved take {lesson.taken} of {lesson.takes}", "good"))
+        if lesson.done:
+            self.lesson = None
+
+    def _save(self, sign: str, recording: Recording) -> None:
+        if self._new_base:
+            self.vocabulary.start_from(self._new_base)
+            self._new_base = None
+        if self._running:
+            if self.vocabulary.is_new:
+                self.vocabulary.start_from(self._running)
+            elif not self.vocabulary.holds(self._running):
+                self._guest = load_model(self._running)
+            self._running = None
+        self.saved.append(SavedTake(sign, self.vocabulary.add(sign, recording), recording))
+        self._to_announce = sign
+        self._worker.request()
+
+    def _retrain(self) -> Learned:
+        training = self.vocabulary.retrain()
+        if self._guest:
+            takes = [Example(it.recording, (it.sign,), name=str(it.path)) for it in list(self.saved)]
+            training = learn(takes, self._guest)
+        if training is None:
+            return Learned(None, [])
+        # The first decoding loads its kernels, which would stall the picture if the loop had to do it.
+        transcribe_recording(training.model, training.model.mean_poses(training.model.signs[0]))
+        return Learned(*training)
+
+
+def sign_named(typed: str, known: list[str]) -> str:
+    """The sign that a user means. Some file systems can't tell `Hello` from `hello`, so neither does this."""
+    sign = normalise_sign(typed)
+    sign_folder(sign)  # A name that is too long is refused now, not after the first take.
+    same = [other for other in [*known, BACKGROUND] if other.casefold() == sign.casefold()]
+    return same[0] if same and sign not in same else sign
