@@ -103,15 +103,20 @@ def _backward(arcs: tuple, n_frames: int, work: tuple) -> float:
             break
         frame = row - np.uint64(1)
         for state in range(n_states):
-            onward = beta[row, state]
+            onward, begin, end = beta[row, state], first[state], first[state + 1]
             exposure += onward
             passed = onward * emitted[frame, state]
-            beta[row, state] = passed if passed > 1e-60 else 0.0
             emitted[frame, state] = onward * alpha[row, state]
-        for arc in _span(0, first[n_states]):
-            onward, origin = beta[row, target[arc]], source[arc]
-            uses[arc] += onward * alpha[frame, origin]
-            beta[frame, origin] += onward * weights[arc]
+            if passed < 1e-60:
+                continue
+            if end == begin + 3:
+                for offset in range(3):
+                    uses[begin + offset] += passed * alpha[frame, source[begin + offset]]
+                    beta[frame, source[begin + offset]] += passed * weights[begin + offset]
+            else:
+                for arc in _span(begin, end):
+                    uses[arc] += passed * alpha[frame, source[arc]]
+                    beta[frame, source[arc]] += passed * weights[arc]
     return exposure * TINY
 
 

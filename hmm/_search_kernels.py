@@ -60,8 +60,9 @@ def expand(arcs: tuple, n_states: int, active: tuple, n_active: int, reached: tu
         for arc in range(np.uint64(first[node]), np.uint64(first[node + 1])):
             to = target[arc]
             held, offered = scores[to], score + log_weight[arc]
-            nodes[np.uint64(count)] = to
-            count += (held == -np.inf) & (offered > held)
+            if held == -np.inf and offered > held:
+                nodes[np.uint64(count)] = to
+                count += 1
             # Arithmetic, since the compiler would make a conditional store an unpredictable branch.
             links[to] += (link - links[to]) * (offered > held)
             scores[to] = offered if offered > held else held
@@ -69,29 +70,47 @@ def expand(arcs: tuple, n_states: int, active: tuple, n_active: int, reached: tu
 
 
 @kernel
-def _force(active: tuple, tokens: np.ndarray, counters: np.ndarray) -> None:
-    """Drop the paths that differ from the best one at the oldest unsettled frame."""
+def commit(active: tuple, tokens: np.ndarray, counters: np.ndarray, n_open: int) -> None:
+    """Drop the paths that differ from the best one anywhere but in the last `n_open` frames."""
     nodes, scores, held = active
-    n_active, root = counters[N_ACTIVE], counters[ROOT]
-    branch = np.full(len(tokens), -1, np.int32)
+    n_active = counters[N_ACTIVE]
+    # Each token's ancestor at the last frame that is decided, so that no stretch is walked twice.
+    ancestor = np.full(len(tokens), -1, np.int64)
     for index in range(n_active):
-        known = held[index]
-        while branch[known] < 0 and tokens[known, PARENT] != root:
-            known = tokens[known, PARENT]
-        if branch[known] < 0:
-            branch[known] = known
+        known, steps = held[index], 0
+        while ancestor[known] < 0 and steps < n_open:
+            known, steps = tokens[known, PARENT], steps + 1
+        if ancestor[known] < 0:
+            ancestor[known] = known
         token = held[index]
         while token != known:
-            branch[token] = branch[known]
+            ancestor[token] = ancestor[known]
             token = tokens[token, PARENT]
-    chosen, kept = branch[held[np.argmax(scores[:n_active])]], 0
-    dropped = held[:n_active][branch[held[:n_active]] != chosen]
+    chosen = ancestor[held[np.argmax(scores[:n_active])]]
+    dropped, kept = np.empty(n_active, np.uint32), 0
     for index in range(n_active):
-        if branch[held[index]] == chosen:
+        if ancestor[held[index]] == chosen:
             nodes[kept], scores[kept], held[kept] = nodes[index], scores[index], held[index]
             kept += 1
-    _release(tokens, counters, dropped)
+        else:
+            dropped[index - kept] = held[index]
+    _release(tokens, counters, dropped[: n_active - kept])
     counters[N_ACTIVE] = kept
+
+
+@kernel
+def take_settled(tokens: np.ndarray, counters: np.ndarray, steps: np.ndarray) -> int:
+    """Move the root along the stretch that all paths share, writing its steps. Returns their number."""
+    count = 0
+    while tokens[counters[ROOT], N_CHILDREN] == 1:
+        root = counters[ROOT]
+        counters[ROOT] = tokens[root, CHILD_XOR]
+        tokens[root, PARENT], counters[FREE] = counters[FREE], root
+        steps[count] = tokens[counters[ROOT], STEP]
+        count += 1
+    counters[N_FREE] += count
+    counters[LAG] -= count
+    return count
 
 
 @kernel
@@ -147,15 +166,8 @@ def advance(
         counters[LAG] += 1
         _release(tokens, counters, previous[:n_previous])
         if counters[LAG] > max_lag and tokens[counters[ROOT], N_CHILDREN] > 1:
-            _force(active, tokens, counters)
-        while tokens[counters[ROOT], N_CHILDREN] == 1:
-            root = counters[ROOT]
-            counters[ROOT] = tokens[root, CHILD_XOR]
-            tokens[root, PARENT], counters[FREE] = counters[FREE], root
-            counters[N_FREE] += 1
-            settled[n_settled] = tokens[counters[ROOT], STEP]
-            n_settled += 1
-            counters[LAG] -= 1
+            commit(active, tokens, counters, max_lag)
+        n_settled += take_settled(tokens, counters, settled[n_settled:])
         offset += best
         frame += 1
     return frame, settled[:n_settled], offset

@@ -115,10 +115,17 @@ class OnlineViterbi:
             self.n_frames += consumed
             self.best_score += gain
             frames = frames[consumed:]
-        piece = self._path(self._unreported)
-        self._n_reported += len(self._unreported)
-        self._unreported = self._unreported[:0]
-        return piece
+        return self._report()
+
+    def settle(self, n_frames: int) -> Path:
+        """Commit to the current best path for all frames before `n_frames`. Returns what that settles."""
+        lag, n_open = self._counters[search.LAG], max(self.n_frames - int(n_frames), 0)
+        if n_open < lag:
+            search.commit(self._active, self._tokens, self._counters, n_open)
+            steps = np.empty(lag, np.int32)
+            count = search.take_settled(self._tokens, self._counters, steps)
+            self._unreported = np.concatenate([self._unreported, steps[:count]])
+        return self._report()
 
     def unsettled(self) -> Path:
         """The best path's frames that `push` has not yet returned. Later frames may change them."""
@@ -157,6 +164,12 @@ class OnlineViterbi:
         self._tokens = np.concatenate([self._tokens, added])
         self._counters[search.FREE] = held
         self._counters[search.N_FREE] += len(added)
+
+    def _report(self) -> Path:
+        piece = self._path(self._unreported)
+        self._n_reported += len(self._unreported)
+        self._unreported = self._unreported[:0]
+        return piece
 
     def _path_to(self, token: int) -> Path:
         steps = search.trace(self._tokens, int(token), self._counters[search.LAG])

@@ -87,3 +87,17 @@ def test_an_impossible_frame_is_refused_and_loses_nothing():
     with pytest.raises(ImpossibleSequenceError):
         belief.push([-np.inf, 0])
     assert belief.push([0, 0]).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("n_open", [-2, 0, 1, 4])
+def test_settling_commits_to_the_best_path_so_far(n_open):
+    matrix = np.eye(8) + np.roll(np.eye(8), 1, axis=1)
+    decoder, pieces = OnlineViterbi(Topology.from_matrix(matrix / 2)), []
+    for row in np.random.default_rng(0).normal(size=(100, 8)):
+        pieces.append(decoder.push(row))
+        best = decoder.unsettled()
+        pieces.append(decoder.settle(decoder.n_frames - n_open))
+        np.testing.assert_equal(join_paths([pieces[-1], decoder.unsettled()]), best)
+        assert len(decoder.unsettled().states) <= max(n_open, 0)
+    states = join_paths([*pieces, decoder.finish()]).states
+    assert len(states) == 100 and matrix[states[:-1], states[1:]].all()
