@@ -12,7 +12,9 @@ from .builders import (
     chain_edges,
     from_bayesian_network,
     from_conditional_random_field,
+    from_hmm,
     from_markov_random_field,
+    from_trellis,
     grid_edges,
 )
 from .gibbs import gibbs_sample
@@ -33,7 +35,9 @@ __all__ = [
     "chain_edges",
     "from_bayesian_network",
     "from_conditional_random_field",
+    "from_hmm",
     "from_markov_random_field",
+    "from_trellis",
     "gibbs_sample",
     "grid_edges",
     "loopy_max_product",

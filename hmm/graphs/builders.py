@@ -2,11 +2,17 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._checks import checked_frames
+from ..topology import Topology
 from .graph import FactorGraph
+
+if TYPE_CHECKING:
+    from ..model import GaussianHMM
 
 
 def chain_edges(variables: ArrayLike) -> np.ndarray:
@@ -61,6 +67,32 @@ def from_conditional_random_field(
     if edge_features is not None:
         edge_scores = np.tensordot(np.asarray(edge_features, dtype=float), edge_scores, axes=1)
     return _from_scores(scores, edges, edge_scores)
+
+
+def from_hmm(model: "GaussianHMM", sequence: ArrayLike) -> FactorGraph:
+    """Unroll a model over a (frames, features) sequence. Variable t is the state at frame t.
+
+    The log partition function is log p(sequence), and the MAP assignment is the Viterbi path.
+    """
+    return from_trellis(model.emission.score(sequence), model.topology)
+
+
+def from_trellis(log_likelihoods: ArrayLike, topology: Topology) -> FactorGraph:
+    """Like `from_hmm`, for any topology and (frames, columns) log-likelihoods.
+
+    Junctions are summed out: all routes from one state to another become one transition.
+    """
+    scores = checked_frames(log_likelihoods, topology)[:, topology.columns]
+    if not len(scores):
+        raise ValueError("the sequence has no frames")
+    routes = np.full((topology.n_nodes + 2,) * 2, -np.inf)
+    np.logaddexp.at(routes, topology.all_arcs, topology.all_log_weights)
+    for junction in range(topology.n_states, topology.n_nodes):
+        routes = np.logaddexp(routes, routes[:, junction, None] + routes[junction])
+    states, origin, goal = slice(topology.n_states), -2, -1
+    scores[0] += routes[origin, states]
+    scores[-1] += routes[states, goal]
+    return _from_scores(scores, chain_edges(np.arange(len(scores))), routes[states, states])
 
 
 def _from_scores(scores: np.ndarray, edges: ArrayLike, edge_scores: np.ndarray) -> FactorGraph:

@@ -1,9 +1,9 @@
 """Gibbs sampling: redraw one variable at a time, given all the others."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
+from .._jit import inlined, kernel
 from .graph import FactorGraph, require_count
 from .layout import Layout, edges_by_variable, lay_out
 from .loopy import loopy_max_product
@@ -43,7 +43,7 @@ def gibbs_sample(
     return Samples(graph.copy(), drawn)
 
 
-@njit(cache=True)
+@kernel
 def _sweep(
     layout: Layout, start: np.ndarray, edges: np.ndarray, states: np.ndarray, uniforms: np.ndarray
 ) -> None:
@@ -62,7 +62,7 @@ def _sweep(
         states[variable] = _draw(energies[first:end], uniforms[variable])
 
 
-@njit(inline="always")
+@inlined
 def _draw(energies: np.ndarray, uniform: float) -> int:
     """Pick a state with probability proportional to exp(-energy). Overwrites `energies`."""
     least, total = np.inf, 0.0

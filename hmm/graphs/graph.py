@@ -116,7 +116,7 @@ class FactorGraph:
         if found.dtype.kind in "UO":
             # NumPy would turn the numbers in a mixed list into text.
             mixed = np.asarray(variables, dtype=object)
-            found = np.reshape([self.names.get(item, item) for item in mixed.flat], mixed.shape)
+            found = np.array([self.names.get(item, item) for item in mixed.flat]).reshape(mixed.shape)
             if unknown := [item for item in mixed.flat if isinstance(item, str) and item not in self.names]:
                 raise ValueError(f"the graph has no variable named {unknown[0]!r}")
         if found.size and found.dtype.kind not in "iu":

@@ -44,7 +44,9 @@ def lay_out(graph: FactorGraph) -> Layout:
     local = np.zeros(state_start[-1])
     for group in graph.factors:
         if group.order == 1:
-            np.add.at(local, state_start[group.scopes] + np.arange(group.table_shape[0]), group.energies)
+            entries = state_start[group.scopes] + np.arange(group.table_shape[0])
+            # Left to broadcast a shared table by itself, np.add.at reads past the table's end.
+            np.add.at(local, entries, np.broadcast_to(group.energies, entries.shape))
 
     groups = [group for group in graph.factors if group.order > 1]
     counts = _integers(group.count for group in groups)

@@ -1,8 +1,10 @@
 """Damped belief propagation on graphs with loops."""
 
+import numpy as np
+
 from .graph import FactorGraph, require_count
 from .layout import Layout, edges_by_variable, lay_out, walk
-from .messages import Messages, blank_messages, require_possible, send, trace_back
+from .messages import Messages, blank_messages, require_possible, send_news, trace_back
 from .results import LoopyAssignment, LoopyMarginals
 
 
@@ -11,8 +13,8 @@ def loopy_sum_product(
 ) -> LoopyMarginals:
     """Approximate the marginals of all variables and factors.
 
-    An iteration sends every message once, keeping the share `damping` of its old energy. It has converged
-    when no message's energy, undamped, would move by more than `tolerance` * (1 + that energy).
+    An iteration is one sweep over the messages; each keeps the share `damping` of its old energy.
+    Converged means that no message's energy, undamped, would move by over `tolerance` * (1 + itself).
     """
     layout = lay_out(graph)
     messages = blank_messages(layout, maximise=False)
@@ -45,9 +47,14 @@ def _iterate(
     # Sweeping back and forth carries news across a whole grid in two iterations.
     _, forward = edges_by_variable(layout)
     backward = forward[::-1].copy()
+    news = everything = np.ones(len(layout.state_start) - 1, bool)
     iterations, converged = 0, False
     while iterations < max_iterations and not converged:
-        _, change = send(layout, messages, backward if iterations % 2 else forward, float(damping))
-        iterations, converged = iterations + 1, bool(change <= tolerance)
+        edges = backward if iterations % 2 else forward
+        moved = send_news(layout, messages, edges, news, float(damping), float(tolerance))
+        # Settled regions are skipped, so a quiet sweep proves convergence only if it skipped nothing.
+        converged = bool(news.all() and not moved.any())
+        news = moved if moved.any() else everything
+        iterations += 1
     require_possible(layout, messages)
     return converged, iterations

@@ -10,7 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from .._jit import kernel
 from .layout import Layout
+
+# Inlining by LLVM, unlike numba's own, drops the reference counts of the many arrays passed along.
+inlined = njit(forceinline=True, error_model="numpy")
 
 # A sum of potentials below this may have lost terms to underflow, and is redone with energies.
 _SMALLEST_SAFE_SUM = 1e-250
@@ -51,40 +55,35 @@ def require_possible(layout: Layout, messages: Messages) -> None:
         raise ValueError("every assignment has infinite energy: the factors or observations contradict")
 
 
-@njit(cache=True)
-def send(layout: Layout, messages: Messages, edges: np.ndarray, damping: float) -> tuple[float, float]:
-    """Send a message from factor to variable along each of `edges` in turn, and update the beliefs.
-
-    Return the energy removed in normalising them, and the largest relative change before damping.
-    """
-    beliefs, sent, fresh = messages.beliefs, messages.to_variables, messages.fresh
-    removed = change = 0.0
+@kernel
+def send(layout: Layout, messages: Messages, edges: np.ndarray) -> float:
+    """Send a message along each of `edges` in turn. Return the energy removed in normalising them."""
+    removed = 0.0
     for edge in edges:
-        belief, message = layout.state_start[layout.edge_variable[edge]], layout.message_start[edge]
-        states = layout.message_start[edge + 1] - message
-        others = _list_other_states(layout, messages, edge)
-        if messages.maximise:
-            _minimise(layout, messages, others, layout.edge_stride[edge], states)
-        else:
-            _marginalise(layout, messages, others, layout.edge_stride[edge], states)
-
-        least = np.inf
-        for state in range(states):
-            if fresh[state] == np.inf:
-                beliefs[belief + state] = np.inf
-            elif beliefs[belief + state] < np.inf:
-                least = min(least, fresh[state])
-        removed += least
-        for state in range(states):
-            if beliefs[belief + state] < np.inf:
-                old, new = sent[message + state], min(fresh[state] - least, _LARGEST_MESSAGE)
-                change = max(change, abs(new - old) / (1.0 + new))
-                sent[message + state] = damping * old + (1.0 - damping) * new
-                beliefs[belief + state] = max(beliefs[belief + state] - old, 0.0) + sent[message + state]
-    return removed, change
+        removed += _send_one(layout, messages, edge, 0.0)[0]
+    return removed
 
 
-@njit(cache=True)
+@kernel
+def send_news(
+    layout: Layout, messages: Messages, edges: np.ndarray, news: np.ndarray, damping: float, tolerance: float
+) -> np.ndarray:
+    """Like `send`, but damped, and skipping each factor none of whose variables is marked in `news`.
+
+    Return which variables got a message that moved by more than `tolerance`. They count as news at once.
+    """
+    moved = np.zeros_like(news)
+    for edge in edges:
+        factor = layout.edge_factor[edge]
+        due = False
+        for other in range(layout.edge_start[factor], layout.edge_start[factor + 1]):
+            due |= news[layout.edge_variable[other]] | moved[layout.edge_variable[other]]
+        if due and _send_one(layout, messages, edge, damping)[1] > tolerance:
+            moved[layout.edge_variable[edge]] = True
+    return moved
+
+
+@kernel
 def trace_back(
     layout: Layout, messages: Messages, variables: np.ndarray, start: np.ndarray, edges: np.ndarray
 ) -> np.ndarray:
@@ -94,7 +93,7 @@ def trace_back(
     """
     states = np.zeros(len(variables), np.intp)
     for variable in variables:
-        send(layout, messages, edges[start[variable] : start[variable + 1]], 0.0)
+        send(layout, messages, edges[start[variable] : start[variable + 1]])
         belief = messages.beliefs[layout.state_start[variable] : layout.state_start[variable + 1]]
         states[variable] = belief.argmin()
         belief[:] = np.inf
@@ -102,7 +101,34 @@ def trace_back(
     return states
 
 
-@njit(inline="always")
+@inlined
+def _send_one(layout: Layout, messages: Messages, edge: int, damping: float) -> tuple[float, float]:
+    """Send from factor to variable. Return the energy removed, and the relative change before damping."""
+    beliefs, sent, fresh = messages.beliefs, messages.to_variables, messages.fresh
+    belief, message = layout.state_start[layout.edge_variable[edge]], layout.message_start[edge]
+    states = layout.message_start[edge + 1] - message
+    others = _list_other_states(layout, messages, edge)
+    if messages.maximise:
+        _minimise(layout, messages, others, layout.edge_stride[edge], states)
+    else:
+        _marginalise(layout, messages, others, layout.edge_stride[edge], states)
+
+    least, change = np.inf, 0.0
+    for state in range(states):
+        if beliefs[belief + state] < np.inf:
+            least = min(least, fresh[state])
+            if fresh[state] == np.inf:
+                beliefs[belief + state] = change = np.inf
+    for state in range(states):
+        if beliefs[belief + state] < np.inf:
+            old, new = sent[message + state], min(fresh[state] - least, _LARGEST_MESSAGE)
+            change = max(change, abs(new - old) / (1.0 + new))
+            sent[message + state] = damping * old + (1.0 - damping) * new
+            beliefs[belief + state] = max(beliefs[belief + state] - old, 0.0) + sent[message + state]
+    return least, change
+
+
+@inlined
 def _list_other_states(layout: Layout, messages: Messages, edge: int) -> int:
     """List the possible joint states of the factor's other variables, and return how many there are.
 
@@ -118,7 +144,8 @@ def _list_other_states(layout: Layout, messages: Messages, edge: int) -> int:
         # The list so far is copied once per state. The first copy overwrites it, so it is made last.
         states, possible = layout.message_start[other + 1] - message, 0
         for state in range(states):
-            possible += messages.beliefs[belief + state] < np.inf
+            if messages.beliefs[belief + state] < np.inf:
+                possible += 1
         place = count * possible
         for state in range(states):
             # No true energy is negative here, but rounding beside a huge message can be.
@@ -132,7 +159,7 @@ def _list_other_states(layout: Layout, messages: Messages, edge: int) -> int:
     return count
 
 
-@njit(inline="always")
+@inlined
 def _minimise(layout: Layout, messages: Messages, others: int, stride: int, states: int) -> None:
     for state in range(states):
         messages.fresh[state] = np.inf
@@ -142,7 +169,7 @@ def _minimise(layout: Layout, messages: Messages, others: int, stride: int, stat
             messages.fresh[state] = min(messages.fresh[state], energy + layout.tables[entry + state * stride])
 
 
-@njit(inline="always")
+@inlined
 def _marginalise(layout: Layout, messages: Messages, others: int, stride: int, states: int) -> None:
     energies, weights, entries = messages.other_energies, messages.other_weights, messages.other_entries
     least = np.inf

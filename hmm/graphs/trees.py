@@ -23,7 +23,7 @@ def sum_product(graph: FactorGraph) -> TreeMarginals:
     layout, tree, messages, removed = _pass_inward(graph, maximise=False)
     log_totals = np.logaddexp.reduceat(-messages.beliefs, layout.state_start[:-1])
     log_partition = float(log_totals[tree.roots].sum() - removed - layout.floor)
-    send(layout, messages, tree.outward, 0.0)
+    send(layout, messages, tree.outward)
     return TreeMarginals(graph.copy(), layout, messages, log_partition)
 
 
@@ -40,6 +40,6 @@ def _pass_inward(graph: FactorGraph, *, maximise: bool) -> tuple[Layout, Walk, M
             f"or use {'loopy_max_product' if maximise else 'loopy_sum_product or gibbs_sample'}"
         )
     messages = blank_messages(layout, maximise=maximise)
-    removed, _ = send(layout, messages, tree.inward, 0.0)
+    removed = send(layout, messages, tree.inward)
     require_possible(layout, messages)
     return layout, tree, messages, removed
