@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .errors import SigntrellisError
-from .media import Frame, tick_of
+from .media import TRACKING_RATE, Frame, tick_of
 from .opencv import cv2
 from .video import Video
 
@@ -86,7 +86,8 @@ class _FileSource(Source):
             if self._realtime:
                 started = time.monotonic() - moment if started is None else started
                 early = started + moment - time.monotonic()
-                if early < -1 / self._video.fps:
+                # Late is when the next frame that would be given is already due.
+                if -early > max(1 / self._video.fps, 0 if self._every_frame else 1 / TRACKING_RATE):
                     self.dropped += 1
                     continue
                 time.sleep(max(early, 0))

@@ -21,6 +21,8 @@ _MP4_BOXES = {
     b"styp",
     b"mfra",
 }
+_ZEROS = 4096
+_MATROSKA_BODY = b"\x18\x53\x80\x67"
 _UNKNOWN_RIFF_LENGTHS = {0, 0xFFFFFFFF}
 
 
@@ -30,8 +32,7 @@ def is_cut_short(file: BinaryIO) -> bool:
     head = file.read(8)
     size = file.seek(0, os.SEEK_END)
     if head.startswith(b"GIF8"):
-        file.seek(max(size - 4096, 0))
-        return b"\0;" not in file.read().rstrip(b"\0\r\n ")[-2:]
+        return _gif_lacks_its_end(file, size)
     if head[4:] in _MP4_BOXES:
         return _overruns(file, size, _mp4_step)
     if head.startswith(b"\x1a\x45\xdf\xa3"):
@@ -39,14 +40,40 @@ def is_cut_short(file: BinaryIO) -> bool:
     return head.startswith(b"RIFF") and _overruns(file, size, _riff_step)
 
 
+def ends_in_zeros(file: BinaryIO) -> bool:
+    """As a download does that reserved its space and then stopped."""
+    file.seek(max(file.seek(0, os.SEEK_END) - _ZEROS, 0))
+    return file.read() == bytes(_ZEROS)
+
+
+def _gif_lacks_its_end(file: BinaryIO, size: int) -> bool:
+    def colour_table(flags: int) -> int:
+        return 3 << (flags & 7) + 1 if flags & 0x80 else 0
+
+    file.seek(10)
+    position = 13 + colour_table(int.from_bytes(file.read(1)))
+    while position < size:
+        file.seek(position)
+        block = file.read(10).ljust(10, b"\0")
+        if block[:1] not in b",!":
+            return False
+        file.seek(position + (2 if block.startswith(b"!") else 11 + colour_table(block[9])))
+        while length := int.from_bytes(file.read(1)):
+            file.seek(length, os.SEEK_CUR)
+        position = file.tell()
+    return True
+
+
 def _overruns(file: BinaryIO, size: int, step: Callable[[bytes], int]) -> bool:
-    """Walk the parts. `step` gives the distance from a part's header to the next, or 0 if it can't tell."""
+    """Walk the parts. `step` gives the distance from a header to the next: negated for a file's last part,
+    and 0 if it can't tell.
+    """
     position = 0
     while position < size:
         file.seek(position)
         distance = step(file.read(16).ljust(16, b"\0"))
-        if not distance:
-            return False
+        if distance <= 0:
+            return position - distance > size
         position += distance
     return position > size
 
@@ -71,5 +98,7 @@ def _matroska_step(header: bytes) -> int:
         return 0
     unknown = (1 << 7 * length_bytes) - 1
     length = int.from_bytes(header[name_bytes : name_bytes + length_bytes]) & unknown
+    if header.startswith(_MATROSKA_BODY) and length != unknown:
+        return -(name_bytes + length_bytes + length)
     # Browsers record parts of unknown length: step inside those.
     return name_bytes + length_bytes + (0 if length == unknown else length)

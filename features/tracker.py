@@ -12,6 +12,9 @@ from .vision.networks import Networks
 from .vision.picture import Picture
 from .vision.signer import Signer
 
+# The face detector puts the ears further apart than MediaPipe's pose model, whose width recordings use.
+_EAR_TO_EAR = 0.88
+
 
 class Tracker:
     """Tracks one signer's hands and face through the frames of one stream, at 15 Hz.
@@ -62,7 +65,7 @@ class Tracker:
         for track in self._hands.tracks:
             hands[track.slot] = track.hand.points
         if self._signer.face:
-            face[:] = *self._signer.face.nose, self._signer.face.width
+            face[:] = *self._signer.face.nose, _EAR_TO_EAR * self._signer.face.width
         centre = np.array([picture.width / 2, picture.height / 2, 0])
         hands, face = (((pixels - centre) / picture.height).astype(np.float32) for pixels in (hands, face))
         return Landmarks(time, hands, face)

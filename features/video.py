@@ -1,13 +1,14 @@
 """Reading a video file by its timestamps."""
 
 import math
+import os
 from collections.abc import Generator, Iterator
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
-from .containers import is_cut_short
+from .containers import ends_in_zeros, is_cut_short
 from .errors import SigntrellisError
 from .files import open_input
 from .media import VIDEO_SUFFIXES, Frame, tick_of
@@ -35,7 +36,12 @@ class Video:
     def __init__(self, path: str | Path, *, threads: int = 1) -> None:
         self.path = Path(path)
         self._threads = threads
-        _check_file(self.path)
+        with open_input(path) as file:
+            if not file.read(1):
+                raise SigntrellisError(f"{path}: is empty. Copy or record it again.")
+            if is_cut_short(file):
+                raise self._truncated()
+            self._ends_in_zeros = ends_in_zeros(file)
         self._capture = self._open()
         width, height = (
             int(self._capture.get(p)) for p in (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT)
@@ -69,6 +75,8 @@ class Video:
         for time in _rising(self._stamps(), 1 / self.fps):
             if time >= start:
                 yield time
+        if self._ends_in_zeros and (time or 0) + 3 / self.fps < 0.98 * self.stated_duration:
+            raise self._truncated()
         if time is None:
             raise self._unreadable()
 
@@ -98,7 +106,10 @@ class Video:
 
     def _open(self) -> cv2.VideoCapture:
         # An absolute path, so that FFmpeg can't take a name with a colon for an address.
-        name = str(self.path.absolute())
+        name: Any = str(self.path.absolute())
+        if os.name == "posix":
+            # OpenCV crashes on text that holds a name's undecodable bytes.
+            name = os.fsencode(name)
         capture = cv2.VideoCapture(name, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, self._threads])
         if not capture.isOpened():
             raise self._unreadable()
@@ -132,19 +143,16 @@ class Video:
         while any(self._capture.grab() for _ in range(_FAILURES_AT_END)):
             yield self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
 
+    def _truncated(self) -> SigntrellisError:
+        return SigntrellisError(
+            f"{self.path}: is truncated: it stops before its end. Copy or record it again."
+        )
+
     def _unreadable(self) -> SigntrellisError:
         return SigntrellisError(
             f"{self.path}: has no picture that can be read (it is sound only, damaged or not a video). "
             "Check that it plays, and save it as an H.264 MP4."
         )
-
-
-def _check_file(path: Path) -> None:
-    with open_input(path) as file:
-        if not file.read(1):
-            raise SigntrellisError(f"{path}: is empty. Copy or record it again.")
-        if is_cut_short(file):
-            raise SigntrellisError(f"{path}: is truncated: it stops before its end. Copy or record it again.")
 
 
 def _rising(stamps: Iterator[float], period: float) -> Iterator[float]:

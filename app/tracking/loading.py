@@ -83,7 +83,14 @@ class _Batch:
             entry = entry_for(path) if self._reads_cache else None
             if entry and (cached := read_entry(entry)) is not None:
                 return _File(cached)
-            pieces = plan_pieces(path)
+        except SigntrellisError as error:
+            return _File(error)
+        # Outside the `try`: if OpenCV can't be loaded, that is no fault of this file.
+        from ...features.video import Video
+
+        try:
+            with Video(path) as video:
+                pieces = plan_pieces(video)
         except SigntrellisError as error:
             return _File(error)
         self._pool = self._pool or self._open_pool(pieces)

@@ -5,7 +5,6 @@ from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from ...features.recording import Recording
 
 if TYPE_CHECKING:
     from ...features.tracker import Tracker
+    from ...features.video import Video
 
 PIECE_SECONDS = 30.0
 # Tracked before a piece and thrown away, so that it starts with the face found and the hands told apart.
@@ -29,17 +29,14 @@ class Piece(NamedTuple):
     """More than one if there are cores to spare for decoding."""
 
 
-def plan_pieces(path: Path) -> list[Piece]:
+def plan_pieces(video: "Video") -> list[Piece]:
     """Cut a video by its length alone, so that its landmarks don't depend on the number of workers."""
-    from ...features.video import Video
-
-    with Video(path) as video:
-        duration = video.stated_duration
-        count = round(duration / PIECE_SECONDS)
-        if count < 2 or not video.can_seek():
-            return [Piece(str(path))]
+    duration = video.stated_duration
+    count = round(duration / PIECE_SECONDS)
+    if count < 2 or not video.can_seek():
+        count = 1
     bounds = [duration * index / count for index in range(count)]
-    return [Piece(str(path), start, end) for start, end in pairwise([*bounds, math.inf])]
+    return [Piece(str(video.path), start, end) for start, end in pairwise([*bounds, math.inf])]
 
 
 def track_piece(tracker: "Tracker", piece: Piece) -> Recording:

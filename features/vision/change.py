@@ -1,14 +1,21 @@
 """Whether a picture has changed since a network last looked at it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from ..opencv import cv2
 from .picture import Picture, Window
 
-# In grey levels of a thumbnail's pixel: above sensor noise and compression, below a hand on any background.
+# In levels of a thumbnail's pixel: above sensor noise and compression, below a hand on any background.
 _LEAST_CHANGE = 14
+
+
+class Movement(NamedTuple):
+    anywhere: bool
+    apart: bool
+    """Something as thick as a hand has moved, and is not joined to a known hand as its arm would be."""
 
 
 def changed_cells(before: np.ndarray, after: np.ndarray) -> np.ndarray:
@@ -17,18 +24,27 @@ def changed_cells(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return np.maximum(np.maximum(blue, green), red) > _LEAST_CHANGE
 
 
-def changed_share(
-    before: Picture, after: Picture, window: Window, *, apart_from: Iterable[Window] = ()
-) -> float:
-    """The share of an upright window's area that has changed."""
-    changed = changed_cells(before.thumbnail, after.thumbnail)
-    scale = after.thumbnail_scale
-    for known in apart_from:
-        changed[_cells(known, scale)] = False
-    return np.count_nonzero(changed[_cells(window, scale)]) / (window.side * scale) ** 2
+def changed_share(before: np.ndarray, after: Picture, window: Window) -> float:
+    """The share of an upright window's area that has changed since the thumbnail `before`."""
+    changed = changed_cells(before, after.thumbnail)[_cells(window, after)]
+    return np.count_nonzero(changed) / (window.side * after.thumbnail_scale) ** 2
 
 
-def _cells(window: Window, scale: float) -> tuple[slice, slice]:
-    left, top = np.maximum((window.centre - window.side / 2) * scale, 0).round().astype(int)
-    right, bottom = np.maximum((window.centre + window.side / 2) * scale, 0).round().astype(int)
-    return slice(top, bottom), slice(left, right)
+def movement(before: np.ndarray, after: Picture, known: Sequence[Window], thickness: float) -> Movement:
+    """Changes thinner than `thickness` pixels are the edges of a swaying body."""
+    changed = changed_cells(before, after.thumbnail)
+    if np.count_nonzero(changed) < 4:
+        return Movement(False, False)
+    brush = np.ones((max(round(thickness * after.thumbnail_scale), 2),) * 2, np.uint8)
+    thick = cv2.morphologyEx(changed.view(np.uint8), cv2.MORPH_OPEN, brush)
+    count, blobs = cv2.connectedComponents(thick)
+    explained = {0}.union(*(np.unique(blobs[_cells(window, after)]).tolist() for window in known))
+    return Movement(True, len(explained) < count)
+
+
+def _cells(window: Window, picture: Picture) -> tuple[slice, ...]:
+    half, scale = window.side / 2, picture.thumbnail_scale
+    return tuple(
+        slice(max(round((middle - half) * scale), 0), max(round((middle + half) * scale), 0))
+        for middle in (window.y, window.x)
+    )

@@ -2,7 +2,9 @@
 
 import math
 
-from .change import changed_share
+import numpy as np
+
+from .change import movement
 from .networks import Networks
 from .picture import Picture, Window
 from .signer import Signer
@@ -11,11 +13,14 @@ from .tracks import LEAST_PRESENCE, Track, assign_slots, same_hand
 _LEAST_PALM_SCORE = 0.4
 # Seconds between palm searches while the picture changes, by how many hands are already followed.
 _SEARCH_PERIOD = (0.11, 0.18)
+# And while only the known hand and its arm move, which may hide the other hand.
+_SLOW_SEARCH_PERIOD = 0.5
 # The detector misses a palm now and then, so a picture that has settled is searched again at these ages.
-_RETRIES = (0.18, 0.6, 2.0)
-_LEAST_CHANGED_SHARE = 0.001
+_RETRIES = (0.5, 2.0)
+_THICKNESS = 0.3
 _MEMORY = 0.5
-_KNOWN_OVERLAP = 0.5
+# Of two hands, one this much smaller than the other belongs to someone further back.
+_LEAST_SIZE_OF_PAIR = 0.35
 
 
 class Hands:
@@ -23,32 +28,37 @@ class Hands:
         self.tracks: list[Track] = []
         self._networks, self._signer = networks, signer
         self._lost: list[Track] = []
-        self._searched: Picture | None = None
+        self._searched: np.ndarray | None = None
         self._known_then: list[Window] = []
         self._search_time = -math.inf
-        self._retries = 0
+        self._searches = self._retries = 0
 
     def update(self, picture: Picture, time: float) -> None:
         before, self.tracks = self.tracks, []
-        for track in before:
-            if track.follow(self._networks, picture, time) and self._is_welcome(track):
-                self.tracks.append(track)
-            else:
-                self._lost.append(track)
         self._lost = [track for track in self._lost if time - track.seen <= _MEMORY]
-        if len(self.tracks) < 2:
-            space = self._signer.signing_space(picture)
-            if self._search_is_due(picture, space, time, just_lost=len(self.tracks) < len(before)):
-                self._search(picture, space, time)
-        for track in self.tracks:
-            track.weigh_side(self._signer.face)
+        just_lost = False
+        largest = max((track.scale for track in before), default=0)
+        for track in sorted(before, key=lambda track: track.scale < _LEAST_SIZE_OF_PAIR * largest):
+            resting = self._signer.rests(track)
+            if track.follow(self._networks, picture, time, resting=resting) and self._is_welcome(track):
+                self._signer.notice(track, time)
+                track.weigh_side(self._signer.face)
+                self.tracks.append(track)
+            elif not resting:
+                self._lost.append(track)
+                just_lost = True
+        if len(self.tracks) < 2 and self._search_is_due(picture, time, just_lost=just_lost):
+            self._search(picture, time)
         if self.tracks:
             assign_slots(self.tracks)
 
     def _is_welcome(self, track: Track) -> bool:
-        return self._signer.owns(track.hand) and not any(same_hand(track.hand, t.hand) for t in self.tracks)
+        return self._signer.owns(track) and not any(
+            same_hand(track.hand, other.hand) or track.scale < _LEAST_SIZE_OF_PAIR * other.scale
+            for other in self.tracks
+        )
 
-    def _search_is_due(self, picture: Picture, space: Window, time: float, *, just_lost: bool) -> bool:
+    def _search_is_due(self, picture: Picture, time: float, *, just_lost: bool) -> bool:
         waited = time - self._search_time
         if self._searched is None or just_lost:
             self._retries = 0
@@ -56,7 +66,9 @@ class Hands:
         if waited < _SEARCH_PERIOD[len(self.tracks)]:
             return False
         known = self._known_then + [track.window for track in self.tracks]
-        if changed_share(self._searched, picture, space, apart_from=known) > _LEAST_CHANGED_SHARE:
+        face = self._signer.face
+        moved = movement(self._searched, picture, known, _THICKNESS * face.width if face else 0)
+        if moved.apart or (moved.anywhere and (self._lost or waited >= _SLOW_SEARCH_PERIOD)):
             self._retries = 0
             return True
         if self._retries < len(_RETRIES) and waited >= _RETRIES[self._retries]:
@@ -64,17 +76,22 @@ class Hands:
             return True
         return False
 
-    def _search(self, picture: Picture, space: Window, time: float) -> None:
-        for window in self._networks.palms(picture, space, _LEAST_PALM_SCORE):
+    def _search(self, picture: Picture, time: float) -> None:
+        self._searches += 1
+        # The face may be a bystander's, so with no hand in view every third search covers everything.
+        everywhere = not self.tracks and self._searches % 3 == 0
+        space = picture.whole if everywhere else self._signer.signing_space(picture)
+        for palm in self._networks.palms(picture, space, _LEAST_PALM_SCORE):
             if len(self.tracks) == 2:
                 break
-            if any(window.overlap(track.window) > _KNOWN_OVERLAP for track in self.tracks):
+            if any(palm.belongs_to(track.hand) for track in self.tracks):
                 continue
-            track = Track(self._networks.hand(picture, window), picture, time)
+            track = Track(self._networks.hand(picture, palm.window), picture, time)
             if track.hand.presence >= LEAST_PRESENCE and self._is_welcome(track):
+                track.weigh_side(self._signer.face)
                 self._recall(track)
                 self.tracks.append(track)
-        self._searched, self._search_time = picture, time
+        self._searched, self._search_time = picture.thumbnail, time
         self._known_then = [track.window for track in self.tracks]
 
     def _recall(self, track: Track) -> None:

@@ -85,6 +85,10 @@ class Picture:
             return np.array([(0, 0), size])
         return np.array([(x, y), (x + wide, y + high)]) * size / lit.shape[::-1]
 
+    @cached_property
+    def whole(self) -> Window:
+        return window_around(self.content)
+
     def _at_least(self, scale: float) -> tuple[np.ndarray, float]:
         """The smallest halving of the frame that is no smaller than `scale`, and its own scale."""
         level = int(min(max(-math.log2(scale), 0), math.log2(min(self.width, self.height))))

@@ -4,20 +4,21 @@ import math
 
 import numpy as np
 
-from ..opencv import cv2
-from .change import changed_cells
+from .glimpse import Glimpse
 from .networks import Face, Hand, Networks
-from .picture import Picture, Window
+from .picture import Picture
 
 LEAST_PRESENCE = 0.5
-_PATCH_SIDE = 28
-_STILL_CELLS = 4
+# How much of a hand's picture may change before it is measured again: in use, and hanging at rest.
+_STILL_SHARE = 0.008
+_RESTING_SHARE = 0.17
 _LONGEST_HOLD = 1.0
 # A window that missed the hand's centre by this share of its side gives distorted landmarks.
 _WORST_AIM = 0.2
 # Evidence of side is in log odds. Its cap bounds how long a wrong start can last.
 _MOST_EVIDENCE = 12.0
-_SWITCH_MARGIN = 3.0
+_SWITCH_MARGIN = 2.0
+_CONTRADICTION = 1.5
 
 
 class Track:
@@ -25,20 +26,23 @@ class Track:
         self.slot: int | None = None
         self.evidence = 0.0
         """For its being a right hand."""
-        self.born = time
+        self.scale = hand.scale
+        """A running mean of `Hand.scale`."""
+        self._born = time
         self._velocity = np.zeros(2)
         self._take(hand, picture, time)
 
-    def follow(self, networks: Networks, picture: Picture, time: float) -> bool:
+    def follow(self, networks: Networks, picture: Picture, time: float, *, resting: bool) -> bool:
         """Move on to a new picture. False if the hand is lost."""
-        if self._is_still(picture, time):
+        if self._is_still(picture, time, _RESTING_SHARE if resting else _STILL_SHARE):
             self._velocity = np.zeros(2)
             self.seen = time
             return True
         elapsed = time - self.seen
-        aim = self.window.moved(0.7 * self._velocity * min(elapsed, 0.15))
+        aim = self.window.moved(self._glimpse.shift(picture, 0.7 * self._velocity * min(elapsed, 0.15)))
         hand = networks.hand(picture, aim)
-        if hand.presence > 0.1 and math.dist(hand.window.centre, aim.centre) > _WORST_AIM * aim.side:
+        missed = math.dist(hand.window.centre, aim.centre) > _WORST_AIM * aim.side
+        if hand.presence > 0.1 and not resting and (missed or hand.presence < LEAST_PRESENCE):
             hand = max(networks.hand(picture, hand.window), hand, key=lambda one: one.presence)
         if hand.presence < LEAST_PRESENCE:
             return False
@@ -47,39 +51,41 @@ class Track:
         return True
 
     def inherit(self, earlier: "Track") -> None:
-        """Carry on as the hand that was lost near here a moment ago."""
-        self.slot, self.born = earlier.slot, earlier.born
-        self.evidence += earlier.evidence / 2
+        """Carry on as the hand that was lost near here a moment ago, unless this is plainly the other one."""
+        if self.evidence * math.copysign(1, earlier.evidence) > -_CONTRADICTION:
+            self.slot = earlier.slot
+            self.evidence += earlier.evidence / 2
 
     def weigh_side(self, face: Face | None) -> None:
-        """Add what this frame says: the hand's shape, and less surely which side of the body it is on."""
+        """Add what this frame says: the hand's shape, and which side of the body its arm comes from."""
         rightness = min(max(self.hand.rightness, 0.03), 0.97)
-        evidence = math.log(rightness / (1 - rightness))
+        evidence = self.hand.presence * math.log(rightness / (1 - rightness))
         if face:
-            evidence += 2 * math.tanh((face.nose[0] - self.hand.points[0, 0]) / face.width)
+            wrist, knuckle = self.hand.points[[0, 9], 0]
+            forearm = wrist + 1.5 * (wrist - knuckle)
+            evidence += 2.5 * math.tanh((face.nose[0] - forearm) / face.width)
         self.evidence = min(max(self.evidence + evidence / 2, -_MOST_EVIDENCE), _MOST_EVIDENCE)
 
     def _take(self, hand: Hand, picture: Picture, time: float) -> None:
         self.hand, self.window = hand, hand.window
+        self.scale += 0.25 * (hand.scale - self.scale)
         self.seen = self._measured = time
-        self._patch = _patch(picture, self.window)
+        self._glimpse = Glimpse(picture, self.window)
 
-    def _is_still(self, picture: Picture, time: float) -> bool:
+    def _is_still(self, picture: Picture, time: float, share: float) -> bool:
         # The first landmarks come from the palm detector's rough window, and deserve a second pass.
-        if self._measured == self.born or time - self._measured > _LONGEST_HOLD:
+        if self._measured == self._born or time - self._measured > _LONGEST_HOLD:
             return False
-        return np.count_nonzero(changed_cells(self._patch, _patch(picture, self.window))) < _STILL_CELLS
-
-
-def _patch(picture: Picture, window: Window) -> np.ndarray:
-    fine = picture.cut(window._replace(side=0.8 * window.side), 2 * _PATCH_SIDE)
-    return cv2.resize(fine, (_PATCH_SIDE, _PATCH_SIDE), interpolation=cv2.INTER_AREA)
+        return self._glimpse.changed_share(picture) < share
 
 
 def same_hand(one: Hand, other: Hand) -> bool:
-    """Whether two windows have settled on one hand. Touching hands overlap too, but not joint by joint."""
+    """Whether two windows have settled on one hand. Touching hands overlap too, but not joint by joint,
+    and they look like a right and a left.
+    """
     apart = np.linalg.norm(one.points[:, :2] - other.points[:, :2], axis=1).mean()
-    return apart < 0.1 * max(one.window.side, other.window.side)
+    alike = abs(one.rightness + other.rightness - 1) > 0.7
+    return apart < (0.35 if alike else 0.1) * max(one.window.side, other.window.side)
 
 
 def assign_slots(tracks: list[Track]) -> None:
