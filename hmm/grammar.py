@@ -12,7 +12,7 @@ from .word_graph import WordGraph
 MAX_CHARACTERS = 1_000_000
 MAX_WORDS = 200_000
 MAX_DEPTH = 200
-MAX_MERGE_STEPS = 2_000_000
+MAX_MERGE_STEPS = 1_000_000
 START, END = 0, 1
 
 # For each node, whether it is final and where each word leads.
