@@ -18,6 +18,7 @@ _FORMULA = re.compile(r"'*\s*[-+=@]")
 _SECONDS = re.compile(
     r"(?:(?:(\d{1,3}):)?(\d{1,4}):)?\+?((?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d\d?)?)\s?s?", re.I
 )
+_SURELY_THOUSANDS = re.compile(r"(?<=\d)(?:,(?=\d{3}\.)|\.(?=\d{3},)|[\s'](?=\d{3}\b))")
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 
 Columns = Mapping[str, Sequence[str]]
@@ -41,9 +42,10 @@ class Row(NamedTuple):
     def seconds(self, column: str, decimal_marks: Collection[str]) -> float | None:
         """A time such as `1.5`, `1,5` or `0:01.5`; None if the cell is empty."""
         text = self.cells[column]
-        if not text:
+        # R writes NA in an empty cell.
+        if text.upper() in ("", "NA", "N/A"):
             return None
-        if not (match := _SECONDS.fullmatch(text)):
+        if not (match := _SECONDS.fullmatch(_SURELY_THOUSANDS.sub("", text))):
             raise SigntrellisError(
                 f"{self.place}: {column} '{text}' is no time. Write seconds, like 1.5 or 1:02.5."
             )

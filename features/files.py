@@ -51,9 +51,9 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
         ) from error
 
 
-def check_outputs(outputs: Iterable[str | Path], inputs: Iterable[str | Path]) -> None:
+def check_outputs(outputs: Iterable[str | Path], inputs: Iterable[str | Path | None]) -> None:
     """Refuse, before any work is done, an output that can't be written or is an input by any of its names."""
-    protected = {_identity(path) for path in inputs} - {None}
+    protected = {_identity(path) for path in inputs if path} - {None}
     for output in outputs:
         if _identity(output) in protected:
             raise SigntrellisError(
@@ -81,7 +81,7 @@ def _refuse_special_file(path: str | Path) -> None:
 
 def _identity(path: str | Path) -> tuple[int, int] | None:
     try:
-        status = os.stat(path)
+        status = os.stat(os.path.realpath(path))
     except (OSError, ValueError):
         return None
     return status.st_dev, status.st_ino

@@ -22,10 +22,18 @@ _ASPECTS = np.array([9 / 16, 3 / 4, 1, 4 / 3, 16 / 9])
 _BODY_HEAD = [0, 7, 8]
 _MESH_HEAD = [1, 234, 454]
 _MESH_BROW_AND_CHIN = [10, 152]
-_MESH_HEIGHT_OVER_WIDTH = 1.17
-_HEAD_NAMES = [("nose", "left_ear", "right_ear"), ("nose", "lear", "rear"), tuple(map(str, _MESH_HEAD))]
+_MESH_HEIGHT_OVER_WIDTH = 1.2
+# On the same videos, our tracker's face is as wide as the mesh, and wider than the body model's ears.
+_FACE_OVER_EARS = 1.1
+_HEAD_NAMES = {
+    ("nose", "left_ear", "right_ear"): _FACE_OVER_EARS,
+    ("nose", "lear", "rear"): 1,
+    tuple(map(str, _MESH_HEAD)): 1,
+}
 
 
+# Overflows and the like are reported once, when the recording is checked.
+@np.errstate(all="ignore")
 def read_pose(path: str | Path) -> Arrays:
     """A pose-format file with 21-point hands, as MediaPipe Holistic and OpenPose give."""
     pose_format = import_extra("pose_format", "pose", path)
@@ -47,7 +55,7 @@ def read_pose(path: str | Path) -> Arrays:
     # pose-format has stored depth both in pixels and in image widths.
     if np.nanmax(np.abs(hands[..., 2]), initial=0) < 2:
         hands[..., 2] *= width
-    return _in_image_heights(np.arange(len(points)) / fps, hands, _named_heads(parts), width, height)
+    return _in_image_heights(np.arange(len(points)) / fps, hands, _named_faces(parts), width, height)
 
 
 def _signer_points(body: Any) -> np.ndarray:
@@ -78,19 +86,17 @@ def _named_hands(parts: list[tuple[Any, np.ndarray]], path: str | Path) -> np.nd
     return hands
 
 
-def _named_heads(parts: list[tuple[Any, np.ndarray]]) -> list[np.ndarray]:
-    heads = []
+def _named_faces(parts: list[tuple[Any, np.ndarray]]) -> list[np.ndarray]:
+    faces = []
     for component, points in parts:
         index = {name.lower(): place for place, name in enumerate(component.points)}
-        if "world" not in component.name.lower():
-            heads += [
-                points[:, [index[name] for name in names]]
-                for names in _HEAD_NAMES
-                if index.keys() >= set(names)
-            ]
-    return heads
+        for names, widening in _HEAD_NAMES.items():
+            if index.keys() >= set(names) and "world" not in component.name.lower():
+                faces.append(_face(points[:, [index[name] for name in names]], widening))
+    return faces
 
 
+@np.errstate(all="ignore")
 def read_parquet(path: str | Path) -> Arrays:
     """Kaggle's asl-signs layout: a row for each point of each frame, in fractions of the picture."""
     kinds, columns = _parquet_columns(path)
@@ -108,7 +114,13 @@ def read_parquet(path: str | Path) -> Arrays:
     aspect = _picture_aspect(mesh[:, 1:], part("face", _MESH_BROW_AND_CHIN))
     scale = np.array([aspect, 1, aspect])
     time = (frames - frames[:1]) / PARQUET_FPS
-    return _in_image_heights(time, hands * scale, [part("pose", _BODY_HEAD) * scale, mesh * scale], aspect, 1)
+    return _in_image_heights(
+        time,
+        hands * scale,
+        [_face(part("pose", _BODY_HEAD) * scale, _FACE_OVER_EARS), _face(mesh * scale, 1)],
+        aspect,
+        1,
+    )
 
 
 def _parquet_columns(path: str | Path) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
@@ -154,19 +166,21 @@ def _picture_aspect(ears: np.ndarray, brow_and_chin: np.ndarray) -> float:
     return float(_ASPECTS[np.abs(np.log(proportions / _MESH_HEIGHT_OVER_WIDTH)).argmin()])
 
 
+def _face(head: np.ndarray, widening: float) -> np.ndarray:
+    nose, one_ear, other_ear = head[..., :2].swapaxes(0, 1)
+    return np.column_stack([nose, widening * np.linalg.norm(one_ear - other_ear, axis=1)])
+
+
 def _in_image_heights(
-    time: np.ndarray, hands: np.ndarray, heads: list[np.ndarray], width: float, height: float
+    time: np.ndarray, hands: np.ndarray, faces: list[np.ndarray], width: float, height: float
 ) -> Arrays:
-    """From square units with the origin at the top left. The first of `heads` seen gives a frame's face."""
-    centre = np.array([width, height]) / 2
-    hands[..., :2] -= centre
-    hands[..., 2] -= hands[..., :1, 2]
+    """From square units with the origin at the top left. Each frame takes the first of `faces` seen in it."""
     face = np.full((len(time), 3), np.nan)
-    for head in heads:
-        unknown = np.isnan(face[:, 0])
-        nose, one_ear, other_ear = head[unknown, :, :2].swapaxes(0, 1)
-        face[unknown] = np.column_stack([nose - centre, np.linalg.norm(one_ear - other_ear, axis=1)])
-    return time, hands / height, face / height
+    for estimate in faces:
+        face = np.where(np.isnan(face[:, :1]), estimate, face)
+    hands[..., 2] -= hands[..., :1, 2]
+    centre = np.array([width, height, 0]) / 2
+    return time, (hands - centre) / height, (face - centre) / height
 
 
 READERS: dict[str, Callable[[str | Path], tuple[np.ndarray, ...]]] = {

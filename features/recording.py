@@ -101,10 +101,10 @@ def _read_npz(path: str | Path) -> tuple[np.ndarray, ...]:
         )
     if version.item() > VERSION:
         raise SigntrellisError(
-            f"{path}: is a version {version.item():g} recording, newer than this program. Upgrade signtrellis."
+            f"{path}: is a version {version.item():g} recording, which is too new. Upgrade signtrellis."
         )
     if missing := [name for name in _ARRAYS if name not in arrays]:
         raise SigntrellisError(
-            f"{path}: has no '{missing[0]}' array, so it is no recording. Make one with `signtrellis extract`."
+            f"{path}: has no '{missing[0]}' array, so it is no recording. Use `signtrellis extract`."
         )
     return tuple(arrays[name] for name in _ARRAYS)

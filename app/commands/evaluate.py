@@ -83,7 +83,7 @@ def evaluate(
     from ..evaluation.trials import Settings, cross_validate, try_model
     from ..recognition.model import load_model, model_path
 
-    others = ["" if model_name is None else model_path(model_name), prior_name or "", grammar_spec or ""]
+    others = [None if model_name is None else model_path(model_name), prior_name, grammar_spec]
     check_outputs([report] if report else [], [*(clip.path for clip in clips), *label_files(data), *others])
     model = None if model_name is None else load_model(model_name)
     training = prior_setting(prior_name)

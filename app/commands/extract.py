@@ -113,7 +113,7 @@ def _save(recording: Recording, source: Path, target: Path, overwrite: bool) -> 
         same_hands = "hands" in earlier and earlier["hands"].tobytes() == recording.hands.tobytes()
         if not same_hands and not np.array_equal(earlier.get("origin", ""), origin):
             raise SigntrellisError(
-                f"{target}: already holds a recording that is not of {source}. Write elsewhere, or add --overwrite."
+                f"{target}: is not a recording of {source}. Write elsewhere, or add --overwrite."
             )
     recording.save(target, origin=origin)
 

@@ -65,9 +65,9 @@ def train(
     from ..recognition.model import load_model, model_path
     from ..recognition.training import train_model
 
-    others = [model_path(base_name) if base_name else "", prior_name or ""]
+    others = [None if base_name is None else model_path(base_name), prior_name]
     check_outputs([output], [*(clip.path for clip in clips), *label_files(data), *others])
-    base = load_model(base_name) if base_name else None
+    base = None if base_name is None else load_model(base_name)
     settings = prior_setting(prior_name)
     loaded = load_clips(clips, jobs=jobs, scheduler=scheduler, on_error=failures)
     examples = [example for _, example in loaded]

@@ -67,7 +67,7 @@ def transcribe(
     failures = Failures()
     paths = expand_inputs(inputs, failures)
     files = _Files(outputs, paths)
-    check_outputs(files.names, [*paths, model_path(model_name), grammar_spec or ""])
+    check_outputs(files.names, [*paths, model_path(model_name), grammar_spec])
     model = load_model(model_name)
     grammar = None if grammar_spec is None else load_grammar(grammar_spec, model)
     try:

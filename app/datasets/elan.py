@@ -31,6 +31,9 @@ def read_elan(path: Path, tiers: Sequence[str], on_error: OnError) -> list[Clip]
             f"{path}: has annotations on the tiers {', '.join(map(repr, annotated))}. "
             "Choose among them with --tier."
         )
+    for tier in tiers:
+        if tier not in document.get_tier_names():
+            _log.warning("%s: has no tier '%s'.", path, tier)
     media, origin = _linked_media(path, document.media_descriptors)
 
     clips: list[Clip] = []
@@ -74,7 +77,7 @@ def _parse(path: Path) -> tuple[Any, dict[str, dict[Span, list[str]]]]:
 
 
 def _linked_media(path: Path, descriptors: Sequence[dict[str, Any]]) -> tuple[Path, int]:
-    """The first linked video that can be found, and the millisecond at which the annotations' clock starts."""
+    """The first linked video that is found, and the millisecond at which the annotations' clock starts."""
     finder = FileFinder(path.parent)
     found = []
     for media in descriptors:

@@ -9,6 +9,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from ...features.errors import SigntrellisError
 from ..datasets import Clip
+from ..datasets.paths import folded
 from ..display.plain import counted
 from ..recognition.results import BACKGROUND, Example
 
@@ -35,8 +36,8 @@ def split_clips(labelled: Sequence[Labelled], n_folds: int) -> Split:
     files = [os.path.realpath(clip.path) for clip in clips]
     twins = _groups(len(clips), [*identical_clips(labelled), *_overlapping(clips, files)])
     videos = _groups(len(clips), [*_sharing(twins), *_sharing(files)])
-    signers = [clip.signer or video for clip, video in zip(clips, videos, strict=True)]
-    named = {clip.signer for clip in clips} - {None}
+    signers = [folded(clip.signer or "") or video for clip, video in zip(clips, videos, strict=True)]
+    named = {signer for signer in signers if isinstance(signer, str)}
 
     notes = []
     if len(named) > 1 and _mostly_testable(clips, signers):

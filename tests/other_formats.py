@@ -1,0 +1,72 @@
+"""A recording as other tools would have saved it, written with those tools' own libraries."""
+
+import numpy as np
+import pandas as pd
+from pose_format import Pose
+from pose_format.numpy import NumPyPoseBody
+from pose_format.pose_header import PoseHeader, PoseHeaderComponent, PoseHeaderDimensions
+
+HOLISTIC = (
+    "POSE_LANDMARKS",
+    ["NOSE", "LEFT_EAR", "RIGHT_EAR"],
+    "LEFT_HAND_LANDMARKS",
+    "RIGHT_HAND_LANDMARKS",
+)
+OPENPOSE = (
+    "pose_keypoints_2d",
+    ["Nose", "LEar", "REar"],
+    "hand_left_keypoints_2d",
+    "hand_right_keypoints_2d",
+)
+# Holistic's body model puts the ears a little inside the face's outline.
+BODY_HEAD = [(0, 0), (0.5 / 1.1, 0), (-0.5 / 1.1, 0)]
+
+
+def around_the_nose(recording, offsets):
+    """Points at these offsets from the nose, in face widths."""
+    nose, width = recording.face[:, None] * [1, 1, 0], recording.face[:, None, 2:]
+    return nose + width * np.array([(x, y, 0) for x, y in offsets])
+
+
+def fractions(points, aspect):
+    """MediaPipe's units: x and z in picture widths, y in heights, from the top left."""
+    return points / [aspect, 1, aspect] + [0.5, 0.5, 0]
+
+
+def write_pose(path, recording, *, size=(640, 480), names=HOLISTIC, depth_unit=1, bystander=False, fps=15):
+    body, head_names, left, right = names
+    head = around_the_nose(recording, [(0, 0), (0.5, 0), (-0.5, 0)] if names is OPENPOSE else BODY_HEAD)
+    points = np.concatenate([head, recording.hands[:, 1], recording.hands[:, 0]], axis=1)
+    points = fractions(points, size[0] / size[1]) * [*size, depth_unit]
+    axes = "XYC" if names is OPENPOSE else "XYZC"
+    people = np.stack([points * np.nan, points] if bystander else [points], axis=1)[..., : len(axes) - 1]
+    joints = list(map(str, range(21)))
+    components = [
+        PoseHeaderComponent(name, labels, [], [], axes)
+        for name, labels in [(body, head_names), (left, joints), (right, joints)]
+    ]
+    header = PoseHeader(0.2, PoseHeaderDimensions(*size), components)
+    with open(path, "wb") as file:
+        Pose(header, NumPyPoseBody(fps, np.nan_to_num(people), np.isfinite(people[..., 0]) * 1.0)).write(file)
+    return path
+
+
+def write_parquet(path, recording, *, aspect=3 / 4):
+    """Every second frame of 30 a second, starting in mid-video, as Kaggle's files may."""
+    head = around_the_nose(recording, [(0, 0), (0.5, 0), (-0.5, 0), (0, -0.6), (0, 0.6)])
+    parts = [
+        ("face", [1, 454, 234, 10, 152], head),
+        ("left_hand", range(21), recording.hands[:, 1]),
+        ("pose", [0, 7, 8], around_the_nose(recording, BODY_HEAD)),
+        ("right_hand", range(21), recording.hands[:, 0]),
+    ]
+    rows = [
+        (20 + 2 * frame, f"{frame}-{kind}-{index}", kind, index, *point)
+        for frame in range(len(recording))
+        for kind, indices, points in parts
+        for index, point in zip(indices, fractions(points[frame], aspect), strict=True)
+    ]
+    table = pd.DataFrame(rows, columns=["frame", "row_id", "type", "landmark_index", "x", "y", "z"])
+    path.parent.mkdir(parents=True, exist_ok=True)
+    table.astype({"frame": "int16", "landmark_index": "int16"}).to_parquet(path)
+    return path
