@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 import pygame
@@ -75,16 +74,6 @@ class Canvas:
     def line(self, start: Point, end: Point, width: float, colour: Colour) -> None:
         thickness = max(1, round(width * self.scale))
         pygame.draw.aaline(self.surface, colour, self._point(start), self._point(end), thickness)
-
-    def stroke(self, points: Sequence[Point], width: float, colour: Colour) -> None:
-        """A line through `points`, with round joints and ends."""
-        for start, end in pairwise(points):
-            self.line(start, end, width, colour)
-        for point in points:
-            self.disc(point, width / 2, colour)
-
-    def polygon(self, points: Sequence[Point], colour: Colour) -> None:
-        pygame.draw.polygon(self.surface, colour, [self._point(point) for point in points])
 
     def text_width(self, text: str, size: float, *, bold: bool = False, width: float | None = None) -> float:
         return self._render(text, size, BRIGHT, bold, width).width / self.scale

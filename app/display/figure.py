@@ -7,6 +7,7 @@ import numpy as np
 
 from ...features.recording import Landmarks, Recording
 from . import theme
+from .brush import Brush, painting
 from .canvas import Box, Canvas
 
 FINGERS = ([1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12], [13, 14, 15, 16], [17, 18, 19, 20])
@@ -87,49 +88,52 @@ def draw_skeletons(canvas: Canvas, landmarks: Landmarks, project: Projection) ->
             canvas.disc(tip, 1.3 * width, theme.BRIGHT)
 
 
-def draw_figure(canvas: Canvas, landmarks: Landmarks, project: Projection) -> None:
+def draw_figure(canvas: Canvas, landmarks: Landmarks, framing: Framing, stage: Box) -> None:
     """Only the face's place and the hands are measured; the body is drawn to fit them."""
+    project = framing.onto(stage)
     hands = _seen_hands(landmarks, project)
-    if np.isfinite(landmarks.face).all():
-        nose, unit = project(landmarks.face), min(float(landmarks.face[2]) * project.zoom, 400.0)
-        _draw_body(canvas, nose, unit, {slot: hand[0] for slot, hand in hands}, project.mirrored)
-    for slot, hand in reversed(hands):
-        _draw_glove(canvas, hand, theme.HANDS[slot])
+    unit = 0.0
+    with painting(canvas, stage, theme.PANEL) as brush:
+        if np.isfinite(landmarks.face).all():
+            unit = min(float(landmarks.face[2]) * project.zoom, 400.0)
+            _draw_body(brush, project(landmarks.face), unit, {slot: hand[0] for slot, hand in hands})
+        for slot, hand in reversed(hands):
+            finger = float(np.clip(max(0.19 * _palm_length(hand), 0.11 * unit), 3, 60))
+            _draw_glove(brush, hand, finger, theme.HANDS[slot])
 
 
-def _draw_body(
-    canvas: Canvas, nose: np.ndarray, unit: float, wrists: dict[int, np.ndarray], mirrored: bool
-) -> None:
+def _draw_body(brush: Brush, nose: np.ndarray, unit: float, wrists: dict[int, np.ndarray]) -> None:
+    """`unit` is the face's width."""
+
     def at(x: float, y: float) -> list[float]:
         return (nose + unit * np.array([x, y])).tolist()
 
     trunk = [at(-0.85, 1.42), at(0.85, 1.42), at(0.62, 6), at(-0.62, 6)]
-    canvas.polygon(trunk, BODY)
-    canvas.stroke([*trunk, trunk[0]], 0.66 * unit, BODY)
-    canvas.stroke([at(0, 0.4), at(0, 1.05)], 0.46 * unit, ARMS)
-    canvas.stroke([at(0, -0.3), at(0, 0.12)], 1.06 * unit, SKIN)
+    brush.polygon(trunk, BODY)
+    brush.stroke([*trunk, trunk[0]], 0.66 * unit, BODY)
+    brush.stroke([at(0, 0.4), at(0, 1.05)], 0.46 * unit, ARMS)
+    brush.stroke([at(0, -0.22), at(0, 0.1)], 1.1 * unit, SKIN)
     for side in (-1, 1):
-        canvas.disc(at(0.21 * side, -0.22), 0.05 * unit, theme.PANEL)
-    canvas.stroke([at(-0.13, 0.3), at(0, 0.33), at(0.13, 0.3)], 0.04 * unit, theme.PANEL)
+        brush.stroke([at(0.21 * side, -0.22)], 0.1 * unit, theme.PANEL)
+    brush.stroke([at(x, 0.33 - 2.2 * x * x) for x in (-0.15, -0.08, 0, 0.08, 0.15)], 0.04 * unit, theme.PANEL)
     for slot in (1, 0):
-        side = 1 if (slot == 0) == mirrored else -1
+        side = -1 if slot else 1
         wrist = wrists[slot].tolist() if slot in wrists else at(1.45 * side, 5.2)
         reach_x, reach_y = (np.array(wrist) - nose) / max(unit, 1e-6)
         # The elbow hangs below the shoulder, and swings out and up after the wrist.
         elbow = at(side * (1.38 + 0.25 * max(side * reach_x - 1, 0)), min(3.3, 2.5 + 0.3 * reach_y))
-        canvas.stroke([at(1.02 * side, 1.42), elbow], 0.56 * unit, ARMS)
-        canvas.stroke([elbow, wrist], 0.42 * unit, SKIN)
+        brush.stroke([at(1.02 * side, 1.42), elbow], 0.56 * unit, ARMS)
+        brush.stroke([elbow, wrist], 0.42 * unit, SKIN if slot in wrists else ARMS)
 
 
-def _draw_glove(canvas: Canvas, hand: np.ndarray, colour: theme.Colour) -> None:
-    width = float(np.clip(_palm_length(hand) * 0.19, 3, 60))
+def _draw_glove(brush: Brush, hand: np.ndarray, width: float, colour: theme.Colour) -> None:
     edge, palm = theme.blend(colour, theme.NIGHT, 0.72), theme.blend(colour, theme.NIGHT, 0.25)
     outline = hand[PALM].tolist()
-    canvas.stroke(outline, width * 1.2 + 3, edge)
-    canvas.polygon(outline, palm)
-    canvas.stroke(outline, width * 1.2, palm)
+    brush.stroke(outline, width * 1.2 + 3, edge)
+    brush.polygon(outline, palm)
+    brush.stroke(outline, width * 1.2, palm)
     for finger in reversed(FINGERS):
         points = hand[finger].tolist()
-        canvas.stroke(points, width + 3, edge)
-        canvas.stroke(points, width, colour)
-        canvas.disc(points[-1], width * 0.3, theme.blend(colour, theme.BRIGHT, 0.75))
+        brush.stroke(points, width + 3, edge)
+        brush.stroke(points, width, colour)
+        brush.stroke(points[-1:], width * 0.56, theme.blend(colour, theme.BRIGHT, 0.75))

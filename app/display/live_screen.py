@@ -40,7 +40,7 @@ class LiveScreen:
             if view.landmarks is not None:
                 draw_skeletons(canvas, view.landmarks, Projection.of_picture(picture))
         elif view.landmarks is not None:
-            draw_figure(canvas, view.landmarks, self.framing.onto(stage))
+            draw_figure(canvas, view.landmarks, self.framing, stage)
 
         if view.question:
             _draw_question(canvas, view.question, stage)

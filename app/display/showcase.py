@@ -40,9 +40,7 @@ class Animation:
         stage = Box(card.left, card.top + HEADER, card.width, card.height - HEADER - 5)
         canvas.surface.fill(theme.NIGHT)
         canvas.surface.fill(theme.PANEL, canvas.pixels(card))
-        canvas.surface.set_clip(canvas.pixels(stage))
-        draw_figure(canvas, self._pose_at(progress), self._framing.onto(stage))
-        canvas.surface.set_clip(None)
+        draw_figure(canvas, self._pose_at(progress), self._framing, stage)
         canvas.text(self.sign, (card.left + 24, card.top + 34), 28, bold=True, width=card.width - 140)
         canvas.text(
             "As in a mirror: green is your main hand", (card.left + 24, card.top + 64), 13, theme.MUTED

@@ -2,12 +2,14 @@
 
 import os
 import sys
+from itertools import product
 from typing import Literal, NamedTuple, Self
 
 import pygame
 
 from . import theme
-from .canvas import Box, Canvas
+from .brush import painting
+from .canvas import Canvas
 from .errors import NoDisplayError
 
 UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
@@ -97,10 +99,9 @@ def _start_video(instead: str) -> None:
 
 def _icon() -> pygame.Surface:
     """The best path through a trellis."""
-    canvas = Canvas(pygame.Surface((64, 64), pygame.SRCALPHA))
-    canvas.box(Box(0, 0, 64, 64), theme.PANEL, 14, 0.99)
-    for x in (16, 32, 48):
-        for y in (16, 32, 48):
-            canvas.disc((x, y), 3, theme.FAINT)
-    canvas.stroke([(16, 48), (32, 16), (48, 32)], 7, theme.MINT)
+    canvas = Canvas(pygame.Surface((64, 64), depth=32))
+    with painting(canvas, canvas.bounds, theme.PANEL) as brush:
+        for node in product((16, 32, 48), repeat=2):
+            brush.stroke([node], 6, theme.FAINT)
+        brush.stroke([(16, 48), (32, 16), (48, 32)], 7, theme.MINT)
     return canvas.surface

@@ -26,7 +26,7 @@ LOWERING = 0.7
 
 STILL = 0.3
 """In palm lengths: how far the wrist and fingertips may drift, on average, in a held pose."""
-SMALLEST_PALM = 0.025
+SMALLEST_PALM = 0.018
 """In picture heights."""
 LEAST_SEEN = 0.5
 
