@@ -1,0 +1,80 @@
+"""Weighing evidence into probabilities, with weights learned by conditional likelihood."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from .evidence import CUES, SHORTLIST, Evidence, as_if_untaught, gather, score, shortlist
+from .fitting import Take
+from .results import BACKGROUND
+from .vocabulary import Vocabulary
+
+# People mostly make signs that they have taught: an untaught one counts for this much of a taught one.
+UNTAUGHT_WEIGHT = 0.5
+# With no prior: the fit alone, against the best that any state does.
+PLAIN_WEIGHTS = np.array([{"fit": 5.0, "best state": 2.5, "none": 1.0}.get(cue, 0.0) for cue in CUES])
+
+
+class Case(NamedTuple):
+    """A stretch's evidence, with the answer known."""
+
+    cues: np.ndarray
+    correct: np.ndarray
+    """Which rows of `cues` are right answers."""
+    weight: float
+
+
+def probabilities(evidence: Evidence, weights: np.ndarray) -> np.ndarray:
+    """Of each chain of the evidence, and last of "no sign"."""
+    scores = evidence.cues @ weights
+    odds = np.exp(scores - scores.max())
+    return odds / odds.sum()
+
+
+def cases_of(vocabulary: Vocabulary, take: Take) -> list[Case]:
+    """What a take teaches that the vocabulary was not trained on: its sign, and an untaught one."""
+    (own,), scored = take.chains, score(vocabulary, take.rows)
+    taught = gather(vocabulary, scored, shortlist(scored, SHORTLIST + 1))
+    untaught = as_if_untaught(vocabulary, scored, taught, own)
+    no_sign = np.array([*(vocabulary.names[index] == BACKGROUND for index in untaught.chains), True])
+    cases = [Case(untaught.cues, no_sign, UNTAUGHT_WEIGHT)]
+    if vocabulary.names[own] != BACKGROUND:
+        # A sign that missed the shortlist would be misnamed, so "no sign" is the best answer left.
+        correct = np.r_[taught.chains == own, own not in taught.chains]
+        cases.append(Case(taught.cues, correct, 1.0))
+    return cases
+
+
+def fit_weights(cases: Sequence[Case], start: np.ndarray, stiffness: float) -> np.ndarray:
+    """Maximise the cases' conditional likelihood less `stiffness / 2 * |weights - start|²`, by Newton's method."""
+    cues = np.zeros((len(cases), SHORTLIST + 2, len(CUES)))
+    offered, correct = np.zeros((2, *cues.shape[:2]), bool)
+    for index, case in enumerate(cases):
+        rows = slice(len(case.cues))
+        cues[index, rows], offered[index, rows], correct[index, rows] = case.cues, True, case.correct
+    shares = np.array([case.weight for case in cases])
+
+    def softmax(weights: np.ndarray, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scores = np.where(among, cues @ weights, -np.inf)
+        total = np.logaddexp.reduce(scores, axis=1)
+        return np.exp(scores - total[:, None]), total
+
+    def loss(weights: np.ndarray) -> float:
+        misfit = shares @ (softmax(weights, offered)[1] - softmax(weights, correct)[1])
+        return misfit + stiffness / 2 * ((weights - start) ** 2).sum()
+
+    weights = start
+    for _ in range(30):
+        given, wanted = softmax(weights, offered)[0], softmax(weights, correct)[0]
+        gradient = np.einsum("n,nk,nkc->c", shares, given - wanted, cues) + stiffness * (weights - start)
+        apart = (cues - given[:, None] @ cues) * np.sqrt(shares[:, None] * given)[..., None]
+        apart = apart.reshape(-1, len(CUES))
+        step = np.linalg.solve(apart.T @ apart + stiffness * np.eye(len(CUES)), gradient)
+        before = loss(weights)
+        while np.abs(step).max() > 1e-4 and loss(weights - step) > before:
+            step /= 2
+        weights = weights - step
+        if np.abs(step).max() < 1e-3:
+            break
+    return weights

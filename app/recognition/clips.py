@@ -1,0 +1,80 @@
+"""Naming the one sign in a clip, or in a stretch of a stream."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...features.errors import SigntrellisError
+from ...features.recording import Recording
+from .calibration import probabilities
+from .evidence import SHORTLIST, gather, score, shortlist
+from .model import Model
+from .observations import mirrored, observe, trimmed
+from .results import BACKGROUND, Candidate, Classification, Hand
+
+# The log odds that a signer is the way round that the training signers were.
+USUAL_WAY = 3.0
+# Log odds between the two ways for each nat a step by which one fits better.
+WAY_SCALE = 0.6
+
+
+class Verdict(NamedTuple):
+    probabilities: dict[str, float]
+    """Of the likeliest signs. The rest is "no sign"."""
+    mirror_evidence: float
+    """How far this stretch moves the log odds that the signer is to be read in a mirror."""
+
+    def ranked(self) -> list[Candidate]:
+        return [Candidate(*pair) for pair in sorted(self.probabilities.items(), key=lambda pair: -pair[1])]
+
+
+def mirror_odds(model: Model, hand: Hand) -> float:
+    """The log odds, before seeing any sign, that the signer is to be read in a mirror."""
+    if hand == "auto":
+        return (USUAL_WAY if model.mirrors else np.inf) * (1 if model.left_handed else -1)
+    if hand not in ("right", "left"):
+        raise SigntrellisError(f"The hand is 'auto', 'right' or 'left', not {hand!r}.")
+    return np.inf if hand == "left" else -np.inf
+
+
+def threshold(sensitivity: float) -> float:
+    """The probability that a sign needs to be reported."""
+    if not 0 <= sensitivity <= 1:
+        raise SigntrellisError(f"The sensitivity runs from 0 to 1; {sensitivity} is outside that.")
+    return (1 - sensitivity) ** 1.5
+
+
+def judge(
+    model: Model, rows: np.ndarray, odds: float, *, size: int = SHORTLIST, including: str | None = None
+) -> Verdict:
+    """Weigh a stretch both ways round, given the log `odds` of the mirror."""
+    vocabulary = model.vocabulary
+    if np.isinf(odds):
+        ways, evidence = [(1.0, score(vocabulary, mirrored(rows) if odds > 0 else rows))], 0.0
+    else:
+        plain, mirror = score(vocabulary, rows), score(vocabulary, mirrored(rows))
+        evidence = WAY_SCALE * float(mirror.fits.max() - plain.fits.max())
+        share = (1 + np.tanh((odds + evidence) / 2)) / 2
+        ways = [(1 - share, plain), (share, mirror)]
+    found: dict[str, float] = {}
+    for share, scored in ways:
+        if share < 0.01:
+            continue
+        chains = shortlist(scored, size)
+        if including is not None:
+            chains = np.union1d(chains, [model.chain(including)])
+        shares = share * probabilities(gather(vocabulary, scored, chains), model.weights)
+        for index, probability in zip(chains, shares[:-1].tolist(), strict=True):
+            if (sign := vocabulary.names[index]) != BACKGROUND:
+                found[sign] = found.get(sign, 0.0) + probability
+    return Verdict(found, evidence)
+
+
+def classify_recording(
+    model: Model, recording: Recording, *, hand: Hand = "auto", sensitivity: float = 0.5, top: int = 5
+) -> Classification:
+    """The sign in a recording, with the `top` likeliest. There are none if no hand is raised."""
+    needed, odds, rows = threshold(sensitivity), mirror_odds(model, hand), trimmed(observe(recording))
+    candidates = judge(model, rows, odds, size=max(top, SHORTLIST)).ranked()[:top] if len(rows) else []
+    accepted = candidates and candidates[0].probability >= needed
+    return Classification(candidates[0].sign if accepted else None, candidates)

@@ -1,0 +1,89 @@
+"""Baum-Welch for a vocabulary: on clips of one sign, and on sentences with only a transcript."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ...hmm.baum_welch import baum_welch, e_step
+from ...hmm.inference import viterbi
+from ...hmm.network import build_network, word_segments
+from ...hmm.pooled import Pooled
+from ...hmm.training_set import TrainingSet
+from ...hmm.word_graph import WordGraph
+from .chains import filler
+from .vocabulary import Vocabulary
+
+# Few, soft steps: run to convergence, the states would fit the quirks of their few examples.
+SHARPNESS = 0.3
+CLIP_ITERATIONS, SENTENCE_ITERATIONS = 0, 10
+FILLER_COST = 0.0
+HEAVY = False
+# The edges are forbidden in all but name while nothing is known, so that each chain spans its clips.
+TRAINING_EDGE_COST = 8.0
+
+
+class Take(NamedTuple):
+    """Feature rows, and the chains that they pass through."""
+
+    rows: np.ndarray
+    chains: tuple[int, ...]
+    signer: str | None = None
+
+
+def _training_set(vocabulary: Vocabulary, takes: Sequence[Take], *, with_filler: bool) -> TrainingSet:
+    numbered = [
+        np.column_stack([take.rows, np.full(len(take.rows), number, np.float32)])
+        for number, take in enumerate(takes)
+    ]
+    used = {index for take in takes for index in take.chains}
+    units = {str(index): vocabulary.unit(index, TRAINING_EDGE_COST) for index in sorted(used)}
+    between = filler([vocabulary.bounds[-1]], FILLER_COST) if with_filler else None
+    return TrainingSet(numbered, [list(map(str, take.chains)) for take in takes], units, between)
+
+
+def first_fit(earlier: Vocabulary, takes: Sequence[Take]) -> Vocabulary:
+    """Add takes from a flat start, in which only their transcripts say which frame belongs where."""
+    sentences = any(len(take.chains) > 1 for take in takes)
+    start = replace(earlier.emission, earlier=earlier.statistics, heavy_tails=HEAVY, sharpness=SHARPNESS)
+    trained = baum_welch(
+        _training_set(earlier, takes, with_filler=False),
+        start,
+        flat_start=True,
+        max_iterations=SENTENCE_ITERATIONS if sentences else CLIP_ITERATIONS,
+        tolerance=None,
+        transition_prior=np.inf,
+    )
+    return replace(earlier, statistics=trained.emission.statistics)
+
+
+def expected_statistics(vocabulary: Vocabulary, takes: Sequence[Take]) -> Pooled:
+    """The E-step: the takes' statistics, with frames that belong to no sign left to the filler."""
+    emission = replace(vocabulary.emission, heavy_tails=HEAVY, sharpness=SHARPNESS)
+    return e_step(
+        _training_set(vocabulary, takes, with_filler=FILLER_COST < 100), emission
+    ).statistics.total()
+
+
+def cut_into_signs(vocabulary: Vocabulary, sentence: Take) -> list[Take]:
+    """A take for each sign of the sentence, where Viterbi places it."""
+    if len(sentence.chains) == 1:
+        return [sentence]
+    units = {str(index): vocabulary.unit(index) for index in sentence.chains}
+    graph = WordGraph.sequence(list(map(str, sentence.chains)))
+    network = build_network(graph, units, filler([vocabulary.bounds[-1]]))
+    emission = vocabulary.emission
+    path = viterbi(emission.log_likelihoods(emission.prepare(sentence.rows)), network.topology).path
+    return [
+        Take(sentence.rows[first : last + 1], (int(word),), sentence.signer)
+        for word, first, last in word_segments(network, path)
+    ]
+
+
+def by_chain(takes: Sequence[Take]) -> dict[int, list[int]]:
+    """The numbers of each chain's takes."""
+    groups: dict[int, list[int]] = {}
+    for number, take in enumerate(takes):
+        groups.setdefault(take.chains[0], []).append(number)
+    return groups

@@ -1,0 +1,31 @@
+"""Turning a chain's means back into hands that can be drawn."""
+
+import numpy as np
+
+from ...features import description
+from ...features.activity import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE
+from ...features.recording import Recording
+from ...features.tracks import RATE
+from .vocabulary import Vocabulary
+
+FACE_WIDTH = 0.16
+
+
+def mean_poses(vocabulary: Vocabulary, chain: int) -> Recording:
+    """The chain's states, each for its usual time, with a smooth way from one to the next."""
+    states, statistics = vocabulary.states(chain), vocabulary.statistics
+    ends = np.cumsum(vocabulary.durations[states])
+    middles, steps = ends - vocabulary.durations[states] / 2, np.arange(max(round(ends[-1]), 2))
+    hands = np.full((len(steps), 2, 21, 3), np.nan)
+    for side, columns in enumerate(description.HANDS):
+        seen, frames = statistics.seen_by_column[states, columns.start], statistics.frames[states]
+        if seen.sum() <= 0.4 * frames.sum():
+            continue
+        shown = seen > 0.25 * frames
+        rows = statistics.means[states[shown], columns]
+        poses = np.array([description.hand_from(row, 1 / FACE_WIDTH_IN_HANDS) for row in rows])
+        poses = NOMINAL_NOSE + FACE_WIDTH * (-poses.conj() if side else poses)
+        moving = np.stack([np.interp(steps, middles[shown], point) for point in poses.T], axis=1)
+        hands[:, side, :, 0], hands[:, side, :, 1] = moving.real, moving.imag
+    face = np.tile([NOMINAL_NOSE.real, NOMINAL_NOSE.imag, FACE_WIDTH], (len(steps), 1))
+    return Recording(steps / RATE, hands, face)

@@ -1,0 +1,60 @@
+"""The corpora as examples and folds, for the benchmarks and the starters."""
+
+import os
+import sys
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from signtrellis.app.recognition.prior import Prior, shipped_prior
+from signtrellis.app.recognition.prior_learning import learn_prior
+from signtrellis.app.recognition.results import Example
+from signtrellis.features.recording import Recording
+
+ISOLATED = ("include50", "dgs30", "lsa25", "wlasl100")
+PRIOR_CORPORA = ("include50", "dgs30")
+
+
+class Corpus(NamedTuple):
+    examples: list[Example]
+    test: np.ndarray
+    shot: np.ndarray
+
+    def folds(self, shots: int | None = None) -> Iterator[tuple[list[Example], list[Example]]]:
+        """Each stored fold's training and test examples, with at most `shots` of each sign to train on."""
+        for test, shot in zip(self.test, self.shot, strict=True):
+            trained = (shot >= 0) & (shot < (shots or np.inf))
+            yield self.where(trained), self.where(test)
+
+    def where(self, chosen: np.ndarray) -> list[Example]:
+        return [self.examples[index] for index in np.flatnonzero(chosen)]
+
+
+def corpora_folder() -> Path:
+    return Path(
+        os.environ.get("SIGNTRELLIS_CORPORA") or sys.exit("Set SIGNTRELLIS_CORPORA to the corpora's folder.")
+    )
+
+
+@cache
+def load_corpus(name: str) -> Corpus:
+    arrays = dict(np.load(corpora_folder() / "landmarks" / f"{name}.npz"))
+    offsets, examples = arrays["offsets"], []
+    for index, frames in enumerate(map(slice, offsets, offsets[1:])):
+        time = np.arange(frames.stop - frames.start) / float(arrays["fps"])
+        recording = Recording(time, arrays["hands"][frames], arrays["face"][frames])
+        label, group, clip = (str(arrays[key][index]) for key in ("label", "group", "name"))
+        examples.append(Example(recording, (label,), group, clip))
+    no_folds = np.zeros((0, len(examples)))
+    return Corpus(examples, arrays.get("test", no_folds), arrays.get("shot", no_folds))
+
+
+@cache
+def fair_prior(name: str) -> Prior:
+    """The shipped prior, unless that has seen this corpus: then one learned from the other corpus alone."""
+    if name not in PRIOR_CORPORA:
+        return shipped_prior()
+    return learn_prior([load_corpus(other).examples for other in PRIOR_CORPORA if other != name])
