@@ -1,7 +1,7 @@
 """Time the HMM engine beside hmmlearn: python benchmarks/engine_speed.py
 
-Both get the same chains (12 states with skips, diagonal Gaussians over 32 features), the same start,
-the same sequences of 30 to 60 frames and the same iterations, on one thread. Each time is the least
+Both get the same chains (12 states with skips, Gaussians over 32 features), the same start, the same
+synthetic sequences of 30 to 60 frames and the same 20 iterations, on one thread. Each time is the least
 CPU time of several alternating runs, and covers the whole call, checks and set-up included. The
 results are compared too, so a fast wrong answer fails.
 """
@@ -16,10 +16,11 @@ from hmmlearn import hmm as peer
 from threadpoolctl import threadpool_limits
 
 from signtrellis import hmm
+from signtrellis.hmm.gaussian import Covariance
 
 N_STATES, N_FEATURES, N_ITERATIONS = 12, 32, 20
 IMPLEMENTATIONS = ("scaling", "log")
-NO_PRIOR = hmm.Prior(mean=0, variance=0, count=0, floor=1e-12)
+NO_PRIOR = hmm.Prior(mean=0, variance=0, weight=0, floor=1e-12)
 
 # hmmlearn has no end probabilities, so these chains may stop in any state.
 START = np.eye(N_STATES)[0]
@@ -36,21 +37,24 @@ def draw_clip(means: np.ndarray, random: np.random.Generator) -> np.ndarray:
     return random.normal(means[np.arange(n_frames) * N_STATES // n_frames])
 
 
-def peer_model(means: np.ndarray, implementation: str) -> peer.GaussianHMM:
+def unit_covariances(means: np.ndarray, covariance: Covariance) -> np.ndarray:
+    return np.ones_like(means) if covariance == "diagonal" else np.eye(N_FEATURES)
+
+
+def peer_model(
+    means: np.ndarray, implementation: str, covariance: Covariance = "diagonal"
+) -> peer.GaussianHMM:
     model = peer.GaussianHMM(
         N_STATES,
+        {"diagonal": "diag", "shared": "tied"}[covariance],
         n_iter=N_ITERATIONS,
         tol=-np.inf,
         init_params="",
         covars_prior=0,
         implementation=implementation,
     )
-    model.startprob_, model.transmat_, model.means_, model.covars_ = (
-        START,
-        TRANSITIONS,
-        means,
-        np.ones_like(means),
-    )
+    model.startprob_, model.transmat_ = START, TRANSITIONS
+    model.means_, model.covars_ = means, unit_covariances(means, covariance)
     return model
 
 
@@ -67,7 +71,7 @@ def race(ours: Callable, theirs: list[Callable], seconds: float) -> list[float]:
     return [min(taken) for taken in times]
 
 
-def time_training(n_sequences: int) -> list[float]:
+def time_training(n_sequences: int, covariance: Covariance) -> list[float]:
     random = np.random.default_rng(n_sequences)
     truth = draw_means(random)
     clips, means = [draw_clip(truth, random) for _ in range(n_sequences)], random.normal(truth, 0.3)
@@ -75,13 +79,14 @@ def time_training(n_sequences: int) -> list[float]:
     chain = hmm.Topology.from_matrix(TRANSITIONS, start=START)
 
     def ours() -> np.ndarray:
-        model = hmm.GaussianHMM(
-            chain, hmm.Gaussians(means, np.ones_like(means), prior=NO_PRIOR), transition_prior=0
+        emission = hmm.Gaussians(
+            means, unit_covariances(means, covariance), covariance=covariance, prior=NO_PRIOR
         )
+        model = hmm.GaussianHMM(chain, emission, transition_prior=0)
         return model.fit(clips, max_iterations=N_ITERATIONS, tolerance=None).emission.means[:, 0]
 
     def theirs(implementation: str) -> np.ndarray:
-        return peer_model(means, implementation).fit(joined, lengths).means_
+        return peer_model(means, implementation, covariance).fit(joined, lengths).means_
 
     return race(ours, [partial(theirs, each) for each in IMPLEMENTATIONS], seconds=3)
 
@@ -107,7 +112,11 @@ def time_scoring(n_signs: int) -> list[float]:
 
 def main() -> None:
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
-    rows = [(f"Baum-Welch, {n:,} sequences", partial(time_training, n), 10) for n in (3, 10, 100, 1000)]
+    sizes: list[tuple[int, Covariance]] = [(n, "diagonal") for n in (3, 10, 100, 1000)]
+    sizes += [(3, "shared"), (30, "shared")]
+    rows = [
+        (f"Baum-Welch, {n:,} sequences, {kind}", partial(time_training, n, kind), 10) for n, kind in sizes
+    ]
     rows += [(f"one clip against {n} signs", partial(time_scoring, n), 20) for n in (100, 300)]
     print("| work | signtrellis, ms | hmmlearn scaling, ms | hmmlearn log, ms | times faster | required |")
     print("|---|---|---|---|---|---|")

@@ -44,19 +44,19 @@ def m_step(sums: np.ndarray, bounds: np.ndarray, prior: tuple, squares: bool, ol
 
     Whatever has neither frames nor a prior keeps its old value.
     """
-    mean_prior, variance_prior, count_prior, floor = prior
+    mean_prior, variance_prior, weight_prior, floor = prior
     means, variances, weights, seen = old[0].copy(), old[1].copy(), old[2].copy(), old[3].copy()
     n_columns, n_components, n_features = means.shape
     flags = n_features * (1 + squares)
     for column in range(n_columns):
         visits = sums[column, :, -1].sum()
-        if visits + count_prior > 0:
+        if visits + weight_prior > 0:
             for component in range(n_components):
-                share = sums[column, component, -1] + count_prior
-                weights[column, component] = share / (visits + n_components * count_prior)
+                share = sums[column, component, -1] + weight_prior
+                weights[column, component] = share / (visits + n_components * weight_prior)
             for stream in range(seen.shape[1]):
-                share = sums[column, :, flags + stream].sum() + count_prior
-                seen[column, stream] = min(1.0, share / (visits + 2 * count_prior))
+                share = sums[column, :, flags + stream].sum() + weight_prior
+                seen[column, stream] = min(1.0, share / (visits + 2 * weight_prior))
         for component in range(n_components):
             for stream in range(len(bounds) - 1):
                 count = sums[column, component, flags + stream]
@@ -86,7 +86,7 @@ def coefficients(
     `pulls` is precision times mean. The variances multiply up to the covariance's determinant. Unless
     `squares`, the terms that are quadratic in the frame, and the covariances' prior, are left out.
     """
-    mean_prior, variance_prior, count_prior, _ = prior
+    mean_prior, variance_prior, weight_prior, _ = prior
     means, variances, weights, seen = parameters
     n_columns, n_components, n_features = means.shape
     flags = n_features * (1 + squares)
@@ -96,7 +96,7 @@ def coefficients(
             row = table[column, component]
             # A zero probability is kept finite, so that multiplying it by a zero flag gives zero.
             row[-1] = np.log(max(weights[column, component], 1e-300))
-            log_prior += count_prior * row[-1]
+            log_prior += weight_prior * row[-1]
             for stream in range(len(bounds) - 1):
                 distance, trace, log_determinant, product = 0.0, 0.0, 0.0, 1.0
                 for feature in range(np.uint64(bounds[stream]), np.uint64(bounds[stream + 1])):
@@ -122,5 +122,5 @@ def coefficients(
                 absent = np.log(max(1 - seen[column, stream], 1e-300))
                 row[flags + stream] += present - absent
                 row[-1] += absent
-                log_prior += count_prior * (present + absent) / n_components
+                log_prior += weight_prior * (present + absent) / n_components
     return table, log_prior

@@ -3,7 +3,7 @@
 import copy
 import warnings
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
@@ -22,7 +22,7 @@ class Prior(NamedTuple):
     """Pseudo-frames at the overall mean, for each Gaussian."""
     variance: float = 1.0
     """Pseudo-frames with the overall variance, for each covariance."""
-    count: float = 0.5
+    weight: float = 0.5
     """Pseudo-frames for each mixture component, and for each stream being seen and being missed."""
     floor: float = 1e-4
     """The least variance in any direction, as a fraction of the overall variance."""
@@ -86,7 +86,7 @@ class Gaussians:
         self.centre = np.full(n_features, means.mean(axis=(0, 1)) if centre is None else centre, float)
         self.scale = np.full(n_features, scale, float)
         self._diagonal, self._prior = covariance == "diagonal", tuple(map(float, prior))
-        self._bounds = np.cumsum([0, *([n_features] if streams is None else streams)])
+        self._bounds = np.array([0, *accumulate([n_features] if streams is None else streams)])
         self._log_scales = np.add.reduceat(np.log(self.scale), self._bounds[:-1])
 
         weights = np.full(means.shape[:2], 1 / self.n_components if weights is None else weights, float)

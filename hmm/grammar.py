@@ -22,7 +22,7 @@ Automaton = list[tuple[bool, dict[str, int]]]
 def parse_grammar(text: str, vocabulary: Iterable[str]) -> WordGraph:
     """The graph of the sentences that the grammar allows. Raises GrammarError, naming the line.
 
-    >>> graph = parse_grammar("<food> = milk | bread\\nwant <food> [please]", ["want", "milk", "bread", "please"])
+    >>> graph = parse_grammar("want (milk | bread) [please]", ["want", "milk", "bread", "please"])
     >>> graph.score(["want", "milk"]), graph.score(["milk", "want"])
     (0.0, -inf)
     """

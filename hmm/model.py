@@ -67,7 +67,7 @@ class GaussianHMM:
     def fit(
         self, sequences: Sequence[ArrayLike], *, max_iterations: int = 50, tolerance: float | None = 1e-4
     ) -> Self:
-        """Baum-Welch. A new chain starts from equal cuts of each sequence, any other topology from k-means."""
+        """Baum-Welch. A new chain starts from equal cuts of each sequence, anything else from k-means."""
         data = self._training_set(sequences)
         emission = self._emission or self._first_emission(data)
         trained = baum_welch(

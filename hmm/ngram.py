@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -96,7 +96,7 @@ def learn_ngrams(
     order: int = 2,
     discount: float = 0.75,
 ) -> NGrams:
-    """Interpolated Kneser-Ney estimates. Any order of the transcripts' and vocabulary's words stays possible."""
+    """Interpolated Kneser-Ney estimates. Every order of the known words stays possible."""
     if not 1 <= order <= MAX_ORDER or not 0 < discount < 1:
         raise ValueError(f"need an order from 1 to {MAX_ORDER} and 0 < discount < 1, got {order}, {discount}")
     counts = [Counter() for _ in range(order + 1)]
@@ -114,7 +114,7 @@ def learn_ngrams(
 
     model = NGrams({}, {})
     for level in counts[1:]:
-        totals, spare = Counter(), Counter()
+        totals, spare = Counter(), defaultdict(float)
         for gram, seen in level.items():
             totals[gram[:-1]] += seen
             spare[gram[:-1]] += min(seen, discount)
@@ -154,7 +154,8 @@ def parse_arpa(text: str) -> NGrams:
             declared[int(count[1])] = int(count[2])
             if sum(declared.values()) > MAX_NGRAMS or max(declared) > MAX_ORDER:
                 raise GrammarError(
-                    f"line {number}: is past the limit of {MAX_NGRAMS:,} n-grams or order {MAX_ORDER}. Prune it."
+                    f"line {number}: is past the limit of {MAX_NGRAMS:,} n-grams or order {MAX_ORDER}. "
+                    "Prune it."
                 )
         else:
             raise GrammarError(f"line {number}: expected 'ngram N=COUNT' or '\\1-grams:'. Export it again.")
@@ -177,7 +178,7 @@ def _add_entry(model: NGrams, fields: list[str], order: int, line: int) -> None:
     # Rounding leaves some toolkits' certain events just above zero.
     if not (len(fields) > order and 1 <= len(numbers) <= 2 and numbers[0] < 1e-3 and numbers[-1] < 100):
         raise GrammarError(
-            f"line {line}: expected a log probability of at most 0, {order} word(s) and perhaps a back-off weight."
+            f"line {line}: expected a log probability (0 or less), {order} word(s) and at most a back-off."
         )
     for table, value in zip((model.log_probabilities, model.log_backoffs), numbers, strict=False):
         table[tuple(fields[1 : order + 1])] = value * math.log(10) if value > ARPA_NEVER else -math.inf

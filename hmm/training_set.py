@@ -22,7 +22,7 @@ class Lattice(NamedTuple):
     """A transcript's network in the kernels' form, with each arc's weight left to be looked up."""
 
     arcs: tuple[np.ndarray, ...]
-    """As `Topology.incoming`, but ending in the unlearned part of the log weight and the place of the rest."""
+    """As `Topology.incoming`, but ending in each log weight's fixed part and the place of the rest."""
     columns: np.ndarray
     """The emission columns that the network reads."""
     slots: np.ndarray
@@ -110,9 +110,9 @@ class TrainingSet:
         return np.concatenate([*numbers, [begin]])
 
     def _lattice(self, transcript: tuple[str, ...] | WordGraph) -> Lattice:
-        alone = self.filler is None and isinstance(transcript, tuple) and len(transcript) == 1
-        if alone and transcript[0] in self.units:
-            topology, parameters = self.units[transcript[0]], self._places[transcript[0]]
+        word = transcript[0] if isinstance(transcript, tuple) and len(transcript) == 1 else None
+        if self.filler is None and word is not None and word in self.units:
+            topology, parameters = self.units[word], self._places[word]
         else:
             graph = transcript if isinstance(transcript, WordGraph) else WordGraph.sequence(transcript)
             network = build_network(graph, self.units, self.filler)

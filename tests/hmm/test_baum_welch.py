@@ -81,3 +81,19 @@ def test_a_falling_objective_is_not_called_convergence(corpus):
     first = Spoiled(MEANS, np.ones((7, 7)))
     result = baum_welch(TrainingSet(*corpus, UNITS, REST), first)
     assert result.report.reason == "objective fell" and result.emission is first
+
+
+@pytest.mark.parametrize("tolerance", [None, 1e-3])
+def test_the_compiled_loop_equals_the_general_one(corpus, tolerance):
+    sequences = [np.where(frames > 5, np.nan, frames) for frames in corpus[0][:120]]
+    data = TrainingSet(
+        sequences, [["a"]] * 120, {"a": Topology.left_to_right(7, columns=[0, 1, 2, 3, 4, 5, 0])}
+    )
+    first = Gaussians.flat(data.observations, 6, streams=[3, 4])
+    compiled = baum_welch(data, first, tolerance=tolerance)
+    general = baum_welch(data, first, tolerance=tolerance, progress=lambda _: None)
+    assert len(data.batches) > 1 and compiled.report.impossible == general.report.impossible != []
+    assert compiled.report.reason == general.report.reason
+    np.testing.assert_allclose(compiled.report.objectives, general.report.objectives)
+    np.testing.assert_allclose(compiled.weights, general.weights)
+    np.testing.assert_allclose(compiled.emission.score(sequences[0]), general.emission.score(sequences[0]))

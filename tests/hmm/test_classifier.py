@@ -39,5 +39,5 @@ def test_one_example_a_class_is_enough_even_for_a_sequence_shorter_than_the_chai
 
 
 def test_nothing_else_imports_scikit_learn():
-    code = "import sys; from signtrellis.hmm import GaussianHMM, parse_grammar; sys.exit('sklearn' in sys.modules)"
+    code = "import sys; from signtrellis.hmm import GaussianHMM; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

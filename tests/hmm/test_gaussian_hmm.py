@@ -6,7 +6,7 @@ from scipy.stats import multivariate_normal
 from signtrellis.hmm import GaussianHMM, Gaussians, ImpossibleSequenceError, Prior, Topology
 
 COVARIANCES = {"diagonal": "diag", "full": "full", "shared": "tied"}
-NO_PRIOR = Prior(mean=0, variance=0, count=0, floor=1e-12)
+NO_PRIOR = Prior(mean=0, variance=0, weight=0, floor=1e-12)
 each_covariance = pytest.mark.parametrize("covariance", COVARIANCES)
 
 
@@ -74,7 +74,9 @@ def test_a_mixture_with_missing_streams_has_the_textbook_density(covariance):
 @each_covariance
 @pytest.mark.parametrize("n_components", [1, 2])
 @pytest.mark.parametrize("topology", [Topology.left_to_right(4, 1), Topology.fully_connected(3)], ids=str)
-@pytest.mark.parametrize("prior", [Prior(), Prior(mean=3, variance=5, count=2), Prior(variance=0, floor=0.3)])
+@pytest.mark.parametrize(
+    "prior", [Prior(), Prior(mean=3, variance=5, weight=2), Prior(variance=0, floor=0.3)]
+)
 def test_the_penalised_objective_never_falls(covariance, n_components, topology, prior):
     random = np.random.default_rng(2)
     sequences = [random.normal(size=(length, 4)).cumsum(axis=0) for length in (30, 12, 25)]

@@ -77,6 +77,18 @@ def test_a_forced_end_state_thousands_of_nats_behind_is_exact():
     np.testing.assert_allclose(result.posteriors, np.eye(3)[[0, 0, 0, 0, 1, 2]], atol=1e-12)
 
 
+@pytest.mark.parametrize("spread", [10, 30, 60, 100, 200, 400])
+def test_posteriors_stay_exact_around_the_range_where_plain_scaling_fails(random_topology, spread):
+    random = np.random.default_rng(spread)
+    for topology in [Topology.left_to_right(9, 1), random_topology(random, 9, 2, spread / 10)] * 20:
+        frames = random.normal(size=(30, 9)) * spread
+        result, total = forward_backward(frames, topology), forward(frames, topology).log_likelihoods[0]
+        expected = np.exp(log_forward(frames, topology) + log_backward(frames, topology) - total)
+        assert result.log_likelihoods[0] == pytest.approx(total, abs=1e-9)
+        np.testing.assert_allclose(result.posteriors, expected, atol=1e-9)
+        assert result.counts @ (topology.all_arcs[1] < 9) == pytest.approx(30)
+
+
 def test_a_batch_equals_its_sequences_and_an_impossible_one_adds_nothing():
     topology, lengths = Topology.left_to_right(4, 1, columns=[0, 1, 1, 2]), [9, 2, 0, 3000]
     frames = np.random.default_rng(0).normal(size=(sum(lengths), 3))
