@@ -10,7 +10,7 @@ from .picture import Picture, Window
 from .signer import Signer
 from .tracks import LEAST_PRESENCE, Track, assign_slots, same_hand
 
-_LEAST_PALM_SCORE = 0.4
+_LEAST_PALM_SCORE = 0.5
 # Seconds between palm searches while the picture changes, by how many hands are already followed.
 _SEARCH_PERIOD = (0.11, 0.18)
 # And while only the known hand and its arm move, which may hide the other hand.
@@ -39,7 +39,7 @@ class Hands:
         just_lost = False
         largest = max((track.scale for track in before), default=0)
         for track in sorted(before, key=lambda track: track.scale < _LEAST_SIZE_OF_PAIR * largest):
-            resting = self._signer.rests(track)
+            resting = self._signer.rests(track.window)
             if track.follow(self._networks, picture, time, resting=resting) and self._is_welcome(track):
                 self._signer.notice(track, time)
                 track.weigh_side(self._signer.face)
@@ -86,8 +86,8 @@ class Hands:
                 break
             if any(palm.belongs_to(track.hand) for track in self.tracks):
                 continue
-            track = Track(self._networks.hand(picture, palm.window), picture, time)
-            if track.hand.presence >= LEAST_PRESENCE and self._is_welcome(track):
+            hand = self._networks.hand(picture, palm.window, rough=self._signer.rests(palm.window))
+            if hand.presence >= LEAST_PRESENCE and self._is_welcome(track := Track(hand, picture, time)):
                 track.weigh_side(self._signer.face)
                 self._recall(track)
                 self.tracks.append(track)

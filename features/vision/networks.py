@@ -73,9 +73,10 @@ class Networks:
         self._face = _Detector(loaded[weights.FACE], 192, {48: 1})
         self._near_face = _Detector(loaded[weights.NEAR_FACE], 128, {16: 2, 8: 6})
         self._hand = Network(loaded[weights.HAND], _HAND_SIDE)
+        self._rough_hand = Network(loaded[weights.ROUGH_HAND], _HAND_SIDE)
 
     def close(self) -> None:
-        for network in (self._palm, self._face, self._near_face, self._hand):
+        for network in (self._palm, self._face, self._near_face, self._hand, self._rough_hand):
             network.close()
 
     def palms(self, picture: Picture, window: Window, least_score: float) -> list[Palm]:
@@ -94,8 +95,10 @@ class Networks:
         found = (self._near_face if near else self._face).detect(picture, window, least_score)
         return [Face(points[2], math.dist(points[4], points[5]), score) for _, points, score in found]
 
-    def hand(self, picture: Picture, window: Window) -> Hand:
-        points, presence, rightness, metres = self._hand(picture.cut(window, _HAND_SIDE, extend=True))
+    def hand(self, picture: Picture, window: Window, *, rough: bool = False) -> Hand:
+        """With `rough`, by a network half the cost and less exact."""
+        network = self._rough_hand if rough else self._hand
+        points, presence, rightness, metres = network(picture.cut(window, _HAND_SIDE, extend=True))
         points = points.reshape(21, 3) / _HAND_SIDE
         flat = window.to_frame(points[:, :2])
         # The network's depth is in units 0.4 times those of x and y.

@@ -9,7 +9,7 @@ from .networks import Face, Networks
 from .picture import Picture, Window, window_around
 from .tracks import Track
 
-_LEAST_SCORE = 0.6
+_LEAST_SCORE, _LEAST_SURVEY_SCORE = 0.6, 0.4
 _FACE_METRES = 0.15
 # Seconds between looks: at the signer's head while it moves, and at the whole picture for other people.
 _HEAD_PERIOD = 0.45
@@ -21,9 +21,9 @@ _PATIENCE = 4.0
 _HEAD_WINDOW = 3.5
 _REACH = 5.5
 _SHOULDERS_BELOW_NOSE = 1.5
-_REST_BELOW_NOSE = 4.0
+_REST_BELOW_NOSE = 4.2
 # How much larger than at the face's distance a person's own hand appears: at least, as a rule, and at most.
-_LEAST_NEARNESS, _USUAL_NEARNESS, _MOST_NEARNESS = 0.6, 1.3, 4.5
+_LEAST_NEARNESS, _USUAL_NEARNESS, _MOST_NEARNESS = 0.6, 1.5, 4.5
 _CLOSE_UP_MEMORY = 30.0
 
 
@@ -54,7 +54,7 @@ class Signer:
         waited = time - self._survey_time
         if waited >= min(period, 1.0):
             # A large change may be someone stepping in front.
-            least_share = 0.002 if waited >= period else 0.1
+            least_share = 0.002 if waited >= period else 0.15
             if _has_changed(self._surveyed, picture, picture.whole, least_share):
                 self._survey(picture, time)
 
@@ -66,10 +66,9 @@ class Signer:
         space = window_around(np.clip(reach, *picture.content))
         return space if space.side > 1 else picture.whole
 
-    def rests(self, track: Track) -> bool:
-        """Whether all of a hand hangs too low to be signing."""
-        top = track.hand.points[:, 1].min()
-        return bool(self.face and top > self.face.nose[1] + _REST_BELOW_NOSE * self.face.width)
+    def rests(self, window: Window) -> bool:
+        """Whether the hand in this window hangs too low to be signing."""
+        return bool(self.face and window.y > self.face.nose[1] + _REST_BELOW_NOSE * self.face.width)
 
     def owns(self, track: Track) -> bool:
         """False for a hand too small or too far off to be the signer's, or that fits a bystander better."""
@@ -80,7 +79,7 @@ class Signer:
         if _nearness(track, self.face) < _LEAST_NEARNESS or _reach(track, self.face) > _REACH + 1:
             return False
         # The signer gets the benefit of the doubt, and more so for a hand that has been theirs.
-        misfit = _misfit(track, self.face) - (0.5 if track.slot is None else 3)
+        misfit = _misfit(track, self.face) - (0.5 if track.slot is None else 1.5)
         return all(misfit < _misfit(track, other) for other in self._bystanders)
 
     def notice(self, track: Track, time: float) -> None:
@@ -92,7 +91,7 @@ class Signer:
     def _survey(self, picture: Picture, time: float) -> None:
         self._surveyed, self._survey_time = picture.thumbnail, time
         least_width = self._least_width if time - self._close_up_time < _CLOSE_UP_MEMORY else 0
-        glimpsed = self._networks.faces(picture, picture.whole, _LEAST_SCORE)
+        glimpsed = self._networks.faces(picture, picture.whole, _LEAST_SURVEY_SCORE)
         strangers = [face for face in glimpsed if not (self.face and _same_person(face, self.face))]
         # A fist or a printed shirt can pass for a face from afar, but seldom close up too.
         confirmed = [self._look(picture, face) for face in strangers if face.width > least_width]
@@ -166,4 +165,4 @@ def _reach(track: Track, face: Face) -> float:
 
 def _misfit(track: Track, face: Face) -> float:
     """Squared standard deviations from this person's own hand, in distance from the camera and in place."""
-    return (math.log(_nearness(track, face) / _USUAL_NEARNESS) / 0.3) ** 2 + (_reach(track, face) / 2) ** 2
+    return (math.log(_nearness(track, face) / _USUAL_NEARNESS) / 0.35) ** 2 + (_reach(track, face) / 1.5) ** 2

@@ -1,18 +1,20 @@
 """Following a hand from frame to frame, and telling the right hand from the left."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from .glimpse import Glimpse
+from .glimpse import Drift, Glimpse
 from .networks import Face, Hand, Networks
-from .picture import Picture
+from .picture import Picture, Window
 
 LEAST_PRESENCE = 0.5
-# How much of a hand's picture may change before it is measured again: in use, and hanging at rest.
-_STILL_SHARE = 0.008
-_RESTING_SHARE = 0.17
-_LONGEST_HOLD = 1.0
+# Optical flow stands in for the network for this many seconds, if the hand has drifted no more than this:
+# for one frame of a smooth movement, for longer in a held pose, and longest for a hand that hangs at rest.
+_SMOOTH = (0.085, Drift(travel=0.15, bending=0.05, mismatch=12, worst_mismatch=30))
+_HELD = (0.35, Drift(travel=0.08, bending=0.02, mismatch=7, worst_mismatch=14))
+_RESTING = (1.0, Drift(travel=0.2, bending=0.25, mismatch=20, worst_mismatch=math.inf))
 # A window that missed the hand's centre by this share of its side gives distorted landmarks.
 _WORST_AIM = 0.2
 # Evidence of side is in log odds. Its cap bounds how long a wrong start can last.
@@ -29,24 +31,27 @@ class Track:
         self.scale = hand.scale
         """A running mean of `Hand.scale`."""
         self._born = time
-        self._velocity = np.zeros(2)
+        self.hand, self.seen = hand, time
         self._take(hand, picture, time)
+
+    @property
+    def window(self) -> Window:
+        return self.hand.window
 
     def follow(self, networks: Networks, picture: Picture, time: float, *, resting: bool) -> bool:
         """Move on to a new picture. False if the hand is lost."""
-        if self._is_still(picture, time, _RESTING_SHARE if resting else _STILL_SHARE):
-            self._velocity = np.zeros(2)
-            self.seen = time
+        if carried := self._carry(picture, time, (_RESTING,) if resting else (_SMOOTH, _HELD)):
+            self._move_to(carried, time)
             return True
-        elapsed = time - self.seen
-        aim = self.window.moved(self._glimpse.shift(picture, 0.7 * self._velocity * min(elapsed, 0.15)))
-        hand = networks.hand(picture, aim)
+        start = self._measured.window
+        expected = self.window.centre - start.centre + 0.7 * self._velocity * min(time - self.seen, 0.15)
+        aim = self.window.moved(start.centre + self._glimpse.shift(picture, expected) - self.window.centre)
+        hand = networks.hand(picture, aim, rough=resting)
         missed = math.dist(hand.window.centre, aim.centre) > _WORST_AIM * aim.side
         if hand.presence > 0.1 and not resting and (missed or hand.presence < LEAST_PRESENCE):
             hand = max(networks.hand(picture, hand.window), hand, key=lambda one: one.presence)
         if hand.presence < LEAST_PRESENCE:
             return False
-        self._velocity = (hand.window.centre - self.window.centre) / elapsed
         self._take(hand, picture, time)
         return True
 
@@ -67,16 +72,29 @@ class Track:
         self.evidence = min(max(self.evidence + evidence / 2, -_MOST_EVIDENCE), _MOST_EVIDENCE)
 
     def _take(self, hand: Hand, picture: Picture, time: float) -> None:
-        self.hand, self.window = hand, hand.window
+        self._move_to(hand, time)
         self.scale += 0.25 * (hand.scale - self.scale)
-        self.seen = self._measured = time
-        self._glimpse = Glimpse(picture, self.window)
+        self._measured, self._measured_time = hand, time
+        self._glimpse = Glimpse(picture, hand)
 
-    def _is_still(self, picture: Picture, time: float, share: float) -> bool:
+    def _move_to(self, hand: Hand, time: float) -> None:
+        self._velocity = (hand.window.centre - self.window.centre) / max(time - self.seen, 1 / 60)
+        self.hand, self.seen = hand, time
+
+    def _carry(
+        self, picture: Picture, time: float, allowances: tuple[tuple[float, Drift], ...]
+    ) -> Hand | None:
+        """The hand as last measured, moved by optical flow, if that is as good as measuring it again."""
+        limits = [limit for seconds, limit in allowances if time - self._measured_time <= seconds]
         # The first landmarks come from the palm detector's rough window, and deserve a second pass.
-        if self._measured == self._born or time - self._measured > _LONGEST_HOLD:
-            return False
-        return self._glimpse.changed_share(picture) < share
+        if not limits or (self._measured_time == self._born and _RESTING not in allowances):
+            return None
+        steps, drift = self._glimpse.flow(picture)
+        if not any(map(drift.within, limits)):
+            return None
+        points = self._measured.points.copy()
+        points[:, :2] += steps
+        return replace(self._measured, points=points)
 
 
 def same_hand(one: Hand, other: Hand) -> bool:
