@@ -48,7 +48,7 @@ def listed(names: Sequence[str], most: int = 12) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def note_if_handless(path: Path, recording: Recording) -> None:
+def note_if_handless(path: str | Path, recording: Recording) -> None:
     if not recording.shows_hand:
         tell(f"{path}: no hand was seen. Film the hands larger and in good light.")
 

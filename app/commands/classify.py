@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from ..display.plain import printable
-from ..recognition.results import Classification, Hand
+from ..recognition.results import Candidate, Classification, Hand
 from . import options
-from .batch import Failures, note_if_handless, readable_recordings
+from .batch import Failures, note_if_handless, readable_recordings, tell
 
 _WIDEST_COLUMN = 60
 _WORTH_MENTIONING = 0.05
@@ -36,8 +36,13 @@ def classify(
     paths = expand_inputs(inputs, failures)
     width = min(max((len(str(path)) for path in paths), default=0), _WIDEST_COLUMN)
     for path, recording in readable_recordings(paths, failures, jobs=jobs):
-        note_if_handless(path, recording)
         result = classify_recording(model, recording, hand=hand, sensitivity=sensitivity)
+        note_if_handless(path, recording)
+        if not result.candidates:
+            if recording.shows_hand:
+                tell(f"{path}: no hand was raised. Sign above the waist.")
+            # Readers of the JSON rely on there being candidates.
+            result = Classification(None, [Candidate(sign, 0.0) for sign in model.signs[:5]])
         click.echo(
             _as_json(path, result) if as_json else f"{printable(str(path)):{width}}  {_in_words(result)}"
         )

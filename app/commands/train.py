@@ -15,7 +15,7 @@ from ...features.files import check_outputs
 from ..display.plain import counted, printable
 from ..recognition.results import BACKGROUND, Example
 from . import options
-from .batch import Failures, listed, prior_setting, progress_bar, tell
+from .batch import Failures, listed, note_if_handless, prior_setting, progress_bar, tell
 
 if TYPE_CHECKING:
     from ..datasets import Clip
@@ -59,6 +59,8 @@ def train(
 
     if output.suffix.lower() in CLIP_SUFFIXES - {".npz"}:
         raise click.UsageError(f"{output}: is a clip's name. Name the model like my.model.")
+    if base_name is not None and prior_name is not None:
+        raise click.UsageError("--from keeps that model's prior: leave --prior out.")
     failures = Failures()
     clips = find_clips(data, tiers=tiers, on_error=failures)
 
@@ -75,8 +77,13 @@ def train(
         raise SigntrellisError(
             f"{data}: none of its clips could be read, so no model was written. Mend them."
         )
-    with progress_bar("Training") as progress:
-        model, notes = train_model(examples, base=base, progress=progress, **settings)
+    try:
+        with progress_bar("Training") as progress:
+            model, notes = train_model(examples, base=base, progress=progress, **settings)
+    except SigntrellisError as error:
+        for example in examples:
+            note_if_handless(example.name, example.recording)
+        raise SigntrellisError(f"{data}: {error}") from error
     model.save(output)
 
     for note in notes:

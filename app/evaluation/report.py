@@ -2,7 +2,6 @@
 
 import os
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,7 +28,7 @@ def write_report(path: Path, summary: Summary) -> None:
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    template = environment.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
+    template = environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"))
     data = Path(os.path.abspath(summary.data))
     folder = data if data.is_dir() else data.parent
 

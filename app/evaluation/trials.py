@@ -25,7 +25,7 @@ class Trial(NamedTuple):
     reported: tuple[str, ...]
     """What a user would be told: nothing if the clip was rejected."""
     candidates: list[Candidate]
-    """Best first; none for a sentence, or if no hand was seen."""
+    """Best first; none for a sentence, or if no hand was raised."""
     taught: bool
     """Whether the model knows all of the clip's signs."""
 
@@ -51,9 +51,7 @@ def try_model(model: Model, labelled: Sequence[Labelled], settings: Settings) ->
             yield Trial(clip, tuple(detection.sign for detection in found), [], taught)
         else:
             sign, candidates = classify_recording(model, recording, hand=hand, sensitivity=sensitivity)
-            yield Trial(
-                clip, () if sign is None else (sign,), candidates if recording.shows_hand else [], taught
-            )
+            yield Trial(clip, () if sign is None else (sign,), candidates, taught)
 
 
 def cross_validate(

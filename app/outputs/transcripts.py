@@ -82,6 +82,7 @@ def _write_elan(path: Path, transcript: Transcript) -> None:
     for start, end, sign, confidence in _cues(transcript):
         document.add_annotation("signs", start, end, sign)
         document.add_ref_annotation("confidence", "signs", (start + end) / 2, f"{confidence:.2f}")
+    document.properties = [("lastUsedAnnotationId", document.maxaid)]
     source = transcript.source
     if is_video(source):
         relative = printable(relative_name(source, path.parent))

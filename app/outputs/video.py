@@ -8,6 +8,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.error import FFmpegError
 from av.video.reformatter import Colorspace
 from tqdm import tqdm
 
@@ -56,7 +57,7 @@ def write_annotated_video(
                     frame.pts, frame.time_base = last_tick, _TICK
                     container.mux(stream.encode(frame))
                 container.mux(stream.encode())
-        except av.FFmpegError as error:
+        except FFmpegError as error:
             raise SigntrellisError(
                 f"{path}: can't be written ({error.strerror}). Free space or write elsewhere."
             ) from error

@@ -79,6 +79,12 @@ def test_train_keeps_the_earlier_model_if_nothing_can_be_read():
     assert contents(".") == before
 
 
+def test_train_names_the_clips_when_none_shows_a_hand():
+    recording(rest(2)).save("dark/a/1.npz")
+    first, second = call("train dark -o a.model", status=1).stderr.splitlines()
+    assert "1.npz: no hand was seen" in first and second.startswith("Error: dark: ")
+
+
 def test_train_adds_to_a_copy_of_a_model():
     write_clips(Path("more"), signs=("peace", "yes"), takes=3)
     shutil.rmtree("clips")
@@ -114,6 +120,7 @@ def test_no_output_overwrites_an_input(line):
     [
         "train clips",
         "train clips -o clip.mp4",
+        "train clips -o a.model --from my.model --prior none",
         "classify -m my.model",
         "classify clip.npz -m my.model --sensitivity nan",
         "transcribe story.npz -m my.model -o a.doc",
@@ -138,7 +145,7 @@ def test_classify_reports_each_input_in_order_whatever_fails():
     )
     probabilities = [candidate["probability"] for candidate in first["candidates"]]
     assert probabilities == sorted(probabilities, reverse=True) and sum(probabilities) <= 1 + 1e-9
-    assert dark["sign"] is None and len(dark["candidates"]) == 3
+    assert dark["sign"] is None and [it["probability"] for it in dark["candidates"]] == [0, 0, 0]
     assert [(Path(it["input"]).name, it["sign"]) for it in others] == [(f"{n}.npz", "yes") for n in range(4)]
     assert [line.split(": ")[:2] for line in result.stderr.splitlines()] == [
         ["Error", "empty"],
