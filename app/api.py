@@ -146,7 +146,7 @@ class Recogniser:
 
     def finish(self) -> list[Detection]:
         """End the stream and return the signs that were still open. Another stream may follow."""
-        return self.use(self.model)
+        return self._decoder.finish() if self._decoder else []
 
     def use(self, model: ModelOrName | None) -> list[Detection]:
         """Go on with another model. Returns the signs that were still open under the old one."""

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 import click
 
 from ...features.errors import SigntrellisError
-from ..display.plain import counted, printable, quoted
+from ..display.plain import counted, printable
+from ..display.view import quoted
 from .batch import tell
 from .options import json_option
 from .webcam import DEFAULT_FOLDER, folder_option

@@ -49,7 +49,7 @@ def teach(
     `signtrellis live --model my-signs`. The sign _background records ten seconds of not signing.
     """
     from ..api import Recogniser
-    from ..display.plain import quoted
+    from ..display.view import quoted
     from ..live.launch import run_live
     from ..live.lines import TextLines
     from ..live.session import Messages, Session

@@ -7,9 +7,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...features.recording import Landmarks
-from ..recognition.results import Belief, Detection
+from ..recognition.results import BACKGROUND, Belief, Detection
 
 Tone = Literal["plain", "good", "warning", "recording"]
+
+
+def quoted(sign: str) -> str:
+    """A sign's name within a sentence."""
+    return "“not signing”" if sign == BACKGROUND else f"“{sign}”"
 
 
 class Notice(NamedTuple):

@@ -4,8 +4,7 @@ import time
 from collections.abc import Callable
 
 from ...features.errors import SigntrellisError
-from ..display.plain import quoted
-from ..display.view import Notice, Question
+from ..display.view import Notice, Question, quoted
 from ..display.window import Input
 from ..outputs import KeyPresses
 from ..recognition.results import BACKGROUND

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from pathlib import Path
+from functools import partial
 from typing import NamedTuple
 
 import click
 
-from ... import data
-from ...features.activity import raised_hands
 from ...features.recording import Landmarks, Recording
 from ..api import Recogniser
 from ..display.errors import NoDisplayError
@@ -16,10 +14,12 @@ from ..display.plain import printable
 from ..display.view import Notice
 from ..outputs import Sink
 from ..recognition.results import Detection
+from ..teaching.cutter import signing_hands
 from .launch import open_viewer
 from .loop import run_loop
 from .session import Messages, Session
 from .sources import replay
+from .warming import DEMO, warm_up
 
 CREDIT = "Recordings of intel-iot-devkit/sample-videos, CC BY 4.0"
 REST = 0.4
@@ -36,9 +36,9 @@ class Scene(NamedTuple):
 def demo_stream() -> tuple[Recording, list[Scene]]:
     frames: list[Landmarks] = []
     scenes = []
-    for path in sorted((Path(data.__file__).parent / "demo").glob("*.npz")):
+    for path in sorted(DEMO.glob("*.npz")):
         recording = Recording.load(path)
-        active = [frame.time for frame in recording if raised_hands(frame).any()]
+        active = [frame.time for frame in recording if signing_hands(frame).any()]
         recording = recording.between(active[0] - REST, active[-1] + REST)
         start = frames[-1].time + 1 / 15 if frames else 0.0
         frames += [frame._replace(time=start + frame.time - float(recording.time[0])) for frame in recording]
@@ -53,7 +53,6 @@ class Timeline(Sink):
         self._waiting = list(scenes)
         self._known = known
         self._detections: list[Detection] = []
-        click.secho(f"{'time':>6}  {'signed':<9} {'':<{BAR}}  recognised", bold=True)
 
     def send(self, detection: Detection) -> None:
         self._detections.append(detection)
@@ -63,6 +62,8 @@ class Timeline(Sink):
             self._print(self._waiting.pop(0))
 
     def _print(self, scene: Scene) -> None:
+        if not scene.start:
+            click.secho(f"\n{'time':>6}  {'signed':<9} {'':<{BAR}}  recognised", bold=True)
         found = [it for it in self._detections if scene.start <= (it.start + it.end) / 2 <= scene.end]
         moments = [scene.start + (scene.end - scene.start) * (step + 0.5) / BAR for step in range(BAR)]
         bar = "".join("=" if any(it.start <= at <= it.end for it in found) else "." for at in moments)
@@ -81,14 +82,16 @@ def run_demo(model_name: str, outputs: Sequence[Sink], *, window: bool) -> None:
     recogniser = Recogniser(model_name)
     known = recogniser.model.signs if recogniser.model else ()
     timeline = None if outputs else Timeline(scenes, known)
-    session = Session(recogniser, [timeline] if timeline else outputs, Messages(click.echo))
+    session = Session(
+        recogniser, [timeline] if timeline else outputs, Messages(partial(click.echo, err=True))
+    )
     with ExitStack() as stack:
         viewer = None
         if window:
             with suppress(NoDisplayError):
                 viewer = open_viewer(stack, session, model_name, stream)
                 viewer.status = CREDIT
-                recogniser.warm_up(tracker=False)
+        warm_up(session, viewer.wait if viewer else None, tracker=False, training=False)
 
         def narrated() -> Iterator[Landmarks]:
             for frame in replay(stream) if viewer else stream:

@@ -4,11 +4,10 @@ import math
 
 import numpy as np
 
-from ...features.activity import raised_hands
 from ...features.recording import Landmarks
 from ..display.view import Notice
 from ..recognition.results import Detection
-from ..teaching.cutter import SMALLEST_PALM, palm_lengths
+from ..teaching.cutter import SMALLEST_PALM, palm_lengths, signing_hands
 
 PATIENCE = 2.0
 """Seconds that a cause must last before it is named, and that a near miss stays up."""
@@ -52,7 +51,7 @@ class Hints:
 
 def _cause(landmarks: Landmarks, image: np.ndarray | None) -> Notice | None:
     palms = palm_lengths(landmarks.hands)
-    raised = raised_hands(landmarks)
+    raised = signing_hands(landmarks)
     if raised.any():
         return TOO_FAR if palms[raised].max() < FAR_PALM else None
     if np.isfinite(palms).any():

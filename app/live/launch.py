@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from ...features.recording import Recording
 from ..display.plain import counted
-from ..display.view import Notice, View
 from ..recognition.results import STARTERS
 from ..teaching.vocabulary import Vocabulary
 from .loop import run_loop
 from .session import Session
 from .sources import open_feed, recording_in
+from .warming import warm_up
 
 if TYPE_CHECKING:
     from .viewer import Viewer
@@ -28,8 +28,7 @@ def open_viewer(stack: ExitStack, session: Session, name: str, recording: Record
 
     window = stack.enter_context(Window("signtrellis", SIZE, instead="Add --no-window to use the terminal."))
     viewer = Viewer(window, session, name, Framing.around(recording) if recording else None)
-    window.inputs()  # Lets the window appear.
-    viewer.draw(View(subtitle=name, notice=Notice("Starting…")))
+    viewer.wait("Starting…")
     return viewer
 
 
@@ -43,7 +42,8 @@ def run_live(source: int | Path, session: Session, *, name: str, window: bool, r
             stack.enter_context(session.recogniser)
             viewer = open_viewer(stack, session, name, recording) if window else None
             feed = stack.enter_context(open_feed(recording or source, realtime=realtime, every_frame=window))
-            session.recogniser.warm_up(tracker=recording is None)
+            show = viewer.wait if viewer else None
+            warm_up(session, show, tracker=recording is None, training=window or teaching)
             if session.narrate and not teaching and sys.stderr.isatty():
                 session.messages.echo("Watching. Ctrl-C stops.")
             ended = run_loop(feed, session, viewer, lesson_only=teaching and not window)

@@ -8,7 +8,7 @@ from ..display.figure import Framing
 from ..display.live_screen import LiveScreen
 from ..display.plain import counted
 from ..display.view import Notice, View
-from ..display.window import Window
+from ..display.window import Input, Window
 from .controls import Controls
 from .memory import FrameRate
 from .session import Session
@@ -43,13 +43,18 @@ class Viewer:
         # With no hand to follow, the tracker's rate is smooth enough.
         if (tracked or hands_in_view) and time.monotonic() - self._drawn_at >= SHORTEST_INTERVAL:
             self._drawn_at = time.monotonic()
-            self.draw(self.view())
+            self._draw(self._view())
 
-    def draw(self, view: View) -> None:
+    def wait(self, reason: str) -> None:
+        """Before the first frame."""
+        self.controls.closed |= Input("close") in self._window.inputs()
+        self._draw(View(subtitle=self.model_name, notice=Notice(reason)))
+
+    def _draw(self, view: View) -> None:
         self._screen.draw(self._window.canvas(), view)
         self._window.flip()
 
-    def view(self) -> View:
+    def _view(self) -> View:
         session, model, lesson = self._session, self._session.recogniser.model, self._session.lesson
         return View(
             subtitle=f"{self._name()} · {counted(len(model.signs) if model else 0, 'sign')}",

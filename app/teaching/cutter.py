@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...features.activity import raised_hands
+from ...features.activity import PALM
 from ...features.recording import Landmarks, Recording
 
 # Seconds.
@@ -29,6 +29,8 @@ STILL = 0.3
 SMALLEST_PALM = 0.018
 """In picture heights."""
 LEAST_SEEN = 0.5
+LOWEST = 3.6
+"""In face widths below the nose. Higher than recognition's limit: hands in a lap must not pass for a pose."""
 
 _OUTLINE = [0, 4, 8, 12, 16, 20]
 _KNUCKLES = [5, 9, 13, 17]
@@ -45,6 +47,12 @@ class Refusal(NamedTuple):
 def palm_lengths(hands: np.ndarray) -> np.ndarray:
     """From the wrist to the furthest knuckle, for hands of shape (..., 21, 3)."""
     return np.linalg.norm(hands[..., _KNUCKLES, :2] - hands[..., :1, :2], axis=-1).max(axis=-1)
+
+
+def signing_hands(landmarks: Landmarks) -> np.ndarray:
+    """(2,) whether each hand is seen, and high enough to be making a take."""
+    _, nose, width = landmarks.face
+    return landmarks.hands[:, PALM, 1].mean(axis=1) < (nose + LOWEST * width if width > 0 else np.inf)
 
 
 def excerpt(frames: deque[Landmarks], start: float, end: float) -> Recording:
@@ -75,7 +83,7 @@ class TakeCutter:
         self._frames.append(landmarks)
         while self._frames[0].time < now - LONGEST - EARLY - REST - MARGIN:
             self._frames.popleft()
-        raised = raised_hands(landmarks)
+        raised = signing_hands(landmarks)
         if raised.any():
             self._watch_stillness(np.where(raised[:, None, None], landmarks.hands, np.nan), now)
             self._raised.append(now)

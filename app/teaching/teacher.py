@@ -6,9 +6,7 @@ from typing import NamedTuple
 
 from ...features.recording import Landmarks, Recording
 from ..datasets import normalise_sign, sign_folder
-from ..display.plain import quoted
-from ..display.view import Notice
-from ..recognition.decoder import transcribe_recording
+from ..display.view import Notice, quoted
 from ..recognition.model import Model, load_model
 from ..recognition.results import BACKGROUND, Example
 from .cutter import Refusal, Take
@@ -142,11 +140,7 @@ class Teacher:
         if self._guest:
             takes = [Example(it.recording, (it.sign,), name=str(it.path)) for it in list(self.saved)]
             training = learn(takes, self._guest)
-        if training is None:
-            return Learned(None, [])
-        # The first decoding loads its kernels, which would stall the picture if the loop had to do it.
-        transcribe_recording(training.model, training.model.mean_poses(training.model.signs[0]))
-        return Learned(*training)
+        return Learned(*training) if training else Learned(None, [])
 
 
 def sign_named(typed: str, known: list[str]) -> str:

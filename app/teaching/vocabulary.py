@@ -103,9 +103,7 @@ class Vocabulary:
         if self.holds(model_file):
             return
         load_model(model_file)
-        if self._base.exists():
-            self.removed.mkdir(exist_ok=True)
-            self._base.rename(self.removed / f".base_{_stamp()}")
+        self._put_base_aside()
         self._copy_base(model_file)
 
     def add(self, sign: str, recording: Recording) -> Path:
@@ -134,7 +132,10 @@ class Vocabulary:
     def remove(self, sign: str) -> int:
         """Returns how many takes were put aside."""
         self._require(sign)
-        if (base := self.base()) and sign in base.signs:
+        base = self.base()
+        if base and base.signs == (sign,):
+            self._put_base_aside()
+        elif base and sign in base.signs:
             base.without(sign).save(self._edited)
         takes = self.takes().get(sign, [])
         self._move_all(takes, self.removed / sign_folder(sign))
@@ -160,6 +161,11 @@ class Vocabulary:
             return None
         training.model.save(self.model_file)
         return Training(training.model, [*map(str, failures), *training.notes])
+
+    def _put_base_aside(self) -> None:
+        if self._base.exists():
+            self.removed.mkdir(exist_ok=True)
+            self._base.rename(self.removed / f".base_{_stamp()}")
 
     def _copy_base(self, model_file: Path) -> None:
         with atomic_path(self._original) as scratch:
