@@ -27,7 +27,7 @@ _UNKNOWN_RIFF_LENGTHS = {0, 0xFFFFFFFF}
 
 
 def is_cut_short(file: BinaryIO) -> bool:
-    """Whether an MP4, MOV, MKV, WebM, AVI or GIF file stops in the middle. False for other formats."""
+    """Whether an MP4, MOV, MKV, WebM, AVI, GIF or MPEG-TS file stops in the middle. False for others."""
     file.seek(0)
     head = file.read(8)
     size = file.seek(0, os.SEEK_END)
@@ -37,6 +37,8 @@ def is_cut_short(file: BinaryIO) -> bool:
         return _overruns(file, size, _mp4_step)
     if head.startswith(b"\x1a\x45\xdf\xa3"):
         return _overruns(file, size, _matroska_step)
+    if packet := _transport_packet_length(file):
+        return size % packet != 0
     return head.startswith(b"RIFF") and _overruns(file, size, _riff_step)
 
 
@@ -44,6 +46,13 @@ def ends_in_zeros(file: BinaryIO) -> bool:
     """As a download does that reserved its space and then stopped."""
     file.seek(max(file.seek(0, os.SEEK_END) - _ZEROS, 0))
     return file.read() == bytes(_ZEROS)
+
+
+def _transport_packet_length(file: BinaryIO) -> int:
+    """0 unless this is an MPEG transport stream. Camcorders put four more bytes before each packet."""
+    file.seek(0)
+    start = file.read(4 * 192)
+    return next((length for length in (188, 192) if start[length - 188 :: length][:4] == b"GGGG"), 0)
 
 
 def _gif_lacks_its_end(file: BinaryIO, size: int) -> bool:

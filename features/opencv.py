@@ -7,6 +7,8 @@ from .errors import SigntrellisError
 # FFmpeg's level is read when the first video is opened. A user who sets either variable gets the logs back.
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+# Without this, many cameras take half a minute to open on Windows.
+os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
 
 try:
     import cv2

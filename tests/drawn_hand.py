@@ -81,12 +81,21 @@ def sign_pictures(sign, *, fps=30, seconds=1.2, rest=0.2, **options):
 
 
 def write_video(
-    path, pictures, *, fps=30, codec="libx264", pixels="yuv420p", stamps=None, muxer=None, edit=None
+    path,
+    pictures,
+    *,
+    fps=30,
+    codec="libx264",
+    pixels="yuv420p",
+    stamps=None,
+    muxer=None,
+    edit=None,
+    preset="ultrafast",
 ):
     """Encode BGR pictures. `stamps` are in frames; `muxer` holds its options; `edit` changes the stream."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=muxer or {}) as container:
-        fast = {"preset": "ultrafast", "x265-params": "log-level=none", "deadline": "realtime"}
+        fast = {"preset": preset, "x265-params": "log-level=none", "deadline": "realtime"}
         stream = container.add_stream(codec, rate=fps, options=fast)
         stream.pix_fmt = pixels
         for index, picture in enumerate(pictures):

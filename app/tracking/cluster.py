@@ -1,18 +1,16 @@
 """Tracking pieces on a Dask cluster whose workers see the same files."""
 
 import logging
-import threading
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
 from ...features.errors import SigntrellisError
 from ...features.recording import Recording
-from .pieces import Piece, track_piece
+from .pieces import Piece, track_with_kept_tracker
 from .pools import worker_died
 
 _CONNECT_SECONDS = 10
-_per_thread = threading.local()
 
 
 class Cluster:
@@ -44,7 +42,7 @@ class Cluster:
 
         try:
             absolute = piece._replace(path=str(Path(piece.path).absolute()))
-            self._client.submit(_track, absolute, pure=False).add_done_callback(finish)
+            self._client.submit(track_with_kept_tracker, absolute, pure=False).add_done_callback(finish)
         except Exception as error:
             result.set_exception(self._explain(error, piece))
         return result
@@ -62,11 +60,3 @@ class Cluster:
             "Check that it is up and its workers have this version of signtrellis, then run again: "
             "finished videos are kept."
         )
-
-
-def _track(piece: Piece) -> Recording:
-    from ...features.tracker import Tracker
-
-    if not hasattr(_per_thread, "tracker"):
-        _per_thread.tracker = Tracker()
-    return track_piece(_per_thread.tracker, piece)

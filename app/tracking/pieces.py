@@ -1,6 +1,7 @@
 """The unit of tracking work: a clip, or a stretch of a long video."""
 
 import math
+import threading
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 PIECE_SECONDS = 30.0
 # Tracked before a piece and thrown away, so that it starts with the face found and the hands told apart.
 _LEAD_IN = 1.0
+_per_thread = threading.local()
 
 
 class Piece(NamedTuple):
@@ -48,6 +50,17 @@ def track_piece(tracker: "Tracker", piece: Piece) -> Recording:
         with closing(_read_ahead(frames) if piece.threads > 1 else frames) as frames:
             tracked = map(tracker.push, frames)
             return Recording.from_frames(one for one in tracked if one and one.time >= piece.start)
+
+
+def track_with_kept_tracker(piece: Piece) -> Recording:
+    """For a worker, which keeps one tracker for each of its threads."""
+    from ...features.opencv import cv2
+    from ...features.tracker import Tracker
+
+    if not hasattr(_per_thread, "tracker"):
+        cv2.setNumThreads(1)
+        _per_thread.tracker = Tracker()
+    return track_piece(_per_thread.tracker, piece)
 
 
 def join_pieces(parts: Sequence[Recording]) -> Recording:

@@ -6,7 +6,7 @@ import queue
 import subprocess
 import sys
 import threading
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Protocol
 
@@ -66,42 +66,51 @@ class Workers:
         # Here rather than in each worker, so that there is one download and the user hears of it.
         load_weights()
         self.size = size
-        self._threads = ThreadPoolExecutor(size)
-        self._idle: queue.SimpleQueue[subprocess.Popen[bytes]] = queue.SimpleQueue()
+        self._queue: queue.SimpleQueue[tuple[Piece, Future[Recording]] | None] = queue.SimpleQueue()
         self._started: list[subprocess.Popen[bytes]] = []
         self._lock = threading.Lock()
         self._closed = False
+        # Daemons, or Python would finish the whole queue before it let an interrupted program end.
+        self._threads = [threading.Thread(target=self._feed_a_worker, daemon=True) for _ in range(size)]
+        for thread in self._threads:
+            thread.start()
 
     def submit(self, piece: Piece) -> Future[Recording]:
-        return self._threads.submit(self._track, piece)
+        future: Future[Recording] = Future()
+        self._queue.put((piece, future))
+        return future
 
     def close(self) -> None:
         with self._lock:
             self._closed = True
             for process in self._started:
                 process.kill()
-        self._threads.shutdown(cancel_futures=True)
-        for process in self._started:
-            with suppress(OSError), process:
-                pass
+        for _ in self._threads:
+            self._queue.put(None)
+        # As Python ends, the threads are frozen, perhaps while they hold a pipe.
+        if not sys.is_finalizing():
+            for thread in self._threads:
+                thread.join()
+            for process in self._started:
+                with suppress(OSError), process:
+                    pass
 
-    def _track(self, piece: Piece) -> Recording:
-        for attempt in range(_ATTEMPTS):
-            process = self._start() if attempt else self._take()
-            assert process.stdin and process.stdout
-            with suppress(OSError):
-                process.stdin.write(json.dumps(piece).encode() + b"\n")
-                process.stdin.flush()
-            if (line := process.stdout.readline()).endswith(b"\n"):
-                self._idle.put(process)
-                return read_answer(line)
-        raise worker_died(piece)
-
-    def _take(self) -> "subprocess.Popen[bytes]":
-        try:
-            return self._idle.get_nowait()
-        except queue.Empty:
-            return self._start()
+    def _feed_a_worker(self) -> None:
+        process = None
+        for piece, future in iter(self._queue.get, None):
+            if not future.set_running_or_notify_cancel():
+                continue
+            try:
+                for _ in range(_ATTEMPTS):
+                    process = process or self._start()
+                    if answer := _ask(process, piece):
+                        future.set_result(read_answer(answer))
+                        break
+                    process = None
+                else:
+                    raise worker_died(piece)
+            except Exception as error:
+                future.set_exception(error)
 
     def _start(self) -> "subprocess.Popen[bytes]":
         with self._lock:
@@ -116,6 +125,16 @@ class Workers:
             )
             self._started.append(process)
             return process
+
+
+def _ask(worker: "subprocess.Popen[bytes]", piece: Piece) -> bytes | None:
+    """The worker's answer, or None if it died."""
+    assert worker.stdin and worker.stdout
+    with suppress(OSError):
+        worker.stdin.write(json.dumps(piece).encode() + b"\n")
+        worker.stdin.flush()
+    answer = worker.stdout.readline()
+    return answer if answer.endswith(b"\n") else None
 
 
 def worker_died(piece: Piece) -> SigntrellisError:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ...features.errors import SigntrellisError
 from ...features.recording import Recording
-from .pieces import Piece, arrays_of, track_piece
+from .pieces import Piece, arrays_of, track_with_kept_tracker
 
 
 def read_answer(line: bytes) -> Recording:
@@ -30,16 +30,11 @@ def serve() -> None:
     # Answers get a channel of their own, in case a library prints.
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)
-    from ...features.opencv import cv2
-    from ...features.tracker import Tracker
-
-    cv2.setNumThreads(1)
-    tracker = Tracker()
     requests: queue.SimpleQueue[str] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
     while True:
         try:
-            arrays = arrays_of(track_piece(tracker, Piece(*json.loads(requests.get()))))
+            arrays = arrays_of(track_with_kept_tracker(Piece(*json.loads(requests.get()))))
             answer = {
                 "arrays": [(a.dtype.str, a.shape, base64.b64encode(a.tobytes()).decode()) for a in arrays]
             }

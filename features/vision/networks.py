@@ -48,6 +48,9 @@ class Face(NamedTuple):
     """From ear to ear, in pixels."""
     score: float
 
+    def window(self, widths: float) -> Window:
+        return Window(self.nose[0], self.nose[1], widths * self.width)
+
 
 class Palm(NamedTuple):
     window: Window

@@ -16,6 +16,8 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import SigntrellisError
+
 # MediaPipe imports these for plotting and microphones, which takes five times as long as the rest of it.
 _UNUSED_IMPORTS = ("matplotlib", "matplotlib.pyplot", "sounddevice")
 _starting = threading.Lock()
@@ -59,6 +61,8 @@ def _import_mediapipe() -> Any:
     sys.modules.update(deferred)
     try:
         return importlib.import_module("mediapipe")
+    except ImportError as error:
+        raise SigntrellisError(f"MediaPipe can't be loaded ({error}). Install signtrellis again.") from error
     finally:
         for name in deferred:
             del sys.modules[name]

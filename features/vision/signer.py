@@ -21,7 +21,7 @@ _PATIENCE = 4.0
 _HEAD_WINDOW = 3.5
 _REACH = 5.5
 _SHOULDERS_BELOW_NOSE = 1.5
-_REST_BELOW_NOSE = 4.2
+_REST_BELOW_NOSE = 4.4
 # How much larger than at the face's distance a person's own hand appears: at least, as a rule, and at most.
 _LEAST_NEARNESS, _USUAL_NEARNESS, _MOST_NEARNESS = 0.6, 1.5, 4.5
 _CLOSE_UP_MEMORY = 30.0
@@ -48,7 +48,7 @@ class Signer:
         else:
             period = 2 * _HEAD_PERIOD if missing else _SURVEY_PERIOD
         if self.face and time - self._look_time >= _HEAD_PERIOD:
-            head = Window(*self.face.nose, 1.5 * self.face.width)
+            head = self.face.window(1.5)
             if missing or _has_changed(self._looked_at, picture, head, 0.15):
                 self._take(self._look(picture, self.face), picture, time)
         waited = time - self._survey_time
@@ -113,8 +113,7 @@ class Signer:
 
     def _look(self, picture: Picture, face: Face) -> Face | None:
         """Measure a face close up, which is far more exact than the survey."""
-        head = Window(*face.nose, _HEAD_WINDOW * face.width)
-        found = self._networks.faces(picture, head, _LEAST_SCORE, near=True)
+        found = self._networks.faces(picture, face.window(_HEAD_WINDOW), _LEAST_SCORE, near=True)
         same = [other for other in found if _same_person(other, face)]
         return min(same, key=lambda other: math.dist(other.nose, face.nose), default=None)
 

@@ -17,6 +17,8 @@ FORMATS = {
     "fragmented.mp4": {"muxer": {"movflags": "frag_keyframe+empty_moov"}},
     "a.mov": {},
     "a.mkv": {},
+    "a.ts": {},
+    "camcorder.m2ts": {},
     "browser.webm": {"codec": "libvpx", "muxer": {"live": "1"}},
     "a.avi": {"codec": "mjpeg", "pixels": "yuvj420p"},
     "a.gif": {"codec": "gif", "pixels": "rgb8"},
@@ -37,7 +39,7 @@ def test_a_whole_video_is_read_and_a_truncated_one_refused(tmp_path, name, capfd
     assert times(path) == pytest.approx(np.arange(30) / 25, abs=1e-3)
     whole = path.read_bytes()
     for share in (0.2, 0.55, 0.9):
-        path.write_bytes(whole[: int(len(whole) * share)])
+        path.write_bytes(whole[: int(len(whole) * share) | 1])
         with pytest.raises(SigntrellisError, match=f"{name}: is truncated"):
             times(path)
     assert capfd.readouterr() == ("", "")

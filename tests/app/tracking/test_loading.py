@@ -10,7 +10,7 @@ from contextlib import suppress
 import numpy as np
 import psutil
 import pytest
-from running import Running, until
+from running import PATIENCE, Running, until
 
 from signtrellis.app.tracking import cache as cache_module
 from signtrellis.app.tracking import load_recording, load_recordings, loading, pools
@@ -176,6 +176,24 @@ def test_no_process_is_left_behind_and_finished_videos_are_kept(clips, long_vide
     until(lambda: all(map(has_ended, started)))
     assert "Traceback" not in command.output
     assert Recording.load(cache_module.entry_for(clips[0])).shows_hand
+
+
+def test_a_script_that_abandons_a_batch_ends_without_finishing_it(clips, long_video):
+    script = """
+import sys, psutil
+from signtrellis.app.tracking import load_recordings
+results = load_recordings([sys.argv[1], *[sys.argv[2]] * 2000], jobs=1)
+next(results)
+(worker,) = psutil.Process().children()
+worker.suspend()
+print(worker.pid)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script, clips[0], long_video], capture_output=True, timeout=PATIENCE
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    with suppress(psutil.NoSuchProcess):
+        until(lambda: has_ended(psutil.Process(int(done.stdout))))
 
 
 def test_recordings_and_cached_videos_load_without_mediapipe_or_opencv(clips, expected, tmp_path):
