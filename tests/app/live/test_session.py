@@ -1,0 +1,109 @@
+import gc
+import tracemalloc
+
+import numpy as np
+import pytest
+from acted_signs import pose, recording, rest, story
+
+from signtrellis import app
+from signtrellis.app.display.window import Input
+from signtrellis.app.live import hints
+from signtrellis.app.live.controls import Controls
+from signtrellis.app.live.session import Messages, Session
+from signtrellis.app.teaching.teacher import Teacher
+from signtrellis.app.teaching.vocabulary import Vocabulary
+
+
+@pytest.mark.parametrize(
+    ("frames", "brightness", "notice"),
+    [
+        (rest(3), 120, hints.NO_HANDS),
+        (rest(3), 12, hints.TOO_DARK),
+        (pose("yes", 3, palm=0.015), 120, hints.TOO_FAR),
+        (pose("yes", 3, shift=(0, 0.6)), 120, hints.RESTING),
+        (pose("yes", 3), 12, None),
+        (rest(0.5), 120, None),
+    ],
+)
+def test_it_says_why_nothing_is_recognised(frames, brightness, notice):
+    watcher = hints.Hints()
+    for frame in recording(frames):
+        watcher.push(frame, np.full((48, 64, 3), brightness, np.uint8), None)
+    assert watcher.notice == notice
+
+
+def test_a_near_miss_is_named_for_a_while():
+    watcher, texts = hints.Hints(), []
+    for frame in recording(rest(5)):
+        watcher.push(frame, None, app.Detection("book", 0, 0, 0.2, 0))
+        texts.append(watcher.notice.text)
+    assert "Looked most like “book”" in texts[0] and "book" not in texts[-1]
+
+
+class Sitting:
+    """A session with its keys, but no window."""
+
+    def __init__(self, model_file, folder):
+        self.said = []
+        messages = Messages(self.said.append)
+        self.teacher = Teacher(Vocabulary(folder), messages.say, model_file)
+        self.session = Session(app.Recogniser(model_file), [], messages, self.teacher)
+        self.controls = Controls(self.session)
+        self._clock = 0.0
+
+    def watch(self, stream):
+        for frame in stream:
+            self._clock += 1 / 15
+            self.session.push(frame._replace(time=self._clock))
+
+    def answer(self, key, text):
+        for event in (Input("key", key), Input("text", text), Input("key", "return")):
+            self.controls.handle(event)
+
+    def learned(self):
+        return self.teacher.collect(wait=True).model.examples
+
+
+def test_a_correction_saves_the_sign_even_long_after_it(model_file, tmp_path):
+    sitting = Sitting(model_file, tmp_path)
+    sitting.watch(story("yes", "hello", gap=30))
+    sitting.answer("w", "Thanks")
+    assert sitting.learned() == {"hello": 4, "thanks": 5, "yes": 4}
+    (take,) = sitting.teacher.saved
+    assert app.classify(take.path, model_file).sign == "hello"
+    assert [it.sign for it in sitting.session.memory.history] == ["yes"]
+
+
+def test_a_folder_with_other_signs_keeps_its_own_vocabulary(model_file, tmp_path):
+    Vocabulary(tmp_path).add("older", story("thanks"))
+    sitting = Sitting(model_file, tmp_path)
+    sitting.answer("t", "peace")
+    sitting.watch(story("peace", lead=3.2, gap=0.6))
+    sitting.teacher._worker.request()
+    assert set(sitting.learned()) == {"hello", "thanks", "yes", "peace"}
+    assert set(app.load(tmp_path).signs) == {"older", "peace"}
+
+
+def test_mistakes_at_the_keyboard_leave_the_window_open(model_file, tmp_path):
+    (tmp_path / "file").touch()
+    sitting = Sitting(model_file, tmp_path / "file" / "signs")
+    for key, text in (("u", ""), ("w", ""), ("t", " "), ("t", "fine")):
+        sitting.answer(key, text)
+    wanted = ["Nothing to undo", "No sign to correct", "empty", "can't be written"]
+    assert all(part in line for part, line in zip(wanted, sitting.said, strict=True))
+    assert not sitting.controls.closed and not sitting.session.paused and not sitting.session.lesson
+
+
+def test_memory_stays_flat(model_file, tmp_path):
+    sitting, minute = Sitting(model_file, tmp_path), story(*["hello", "yes", "peace"] * 4, gap=3)
+    sitting.watch(minute)
+    tracemalloc.start()
+    try:
+        held = []
+        for _ in range(3):
+            sitting.watch(minute)
+            gc.collect()
+            held.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    assert held[-1] - held[1] < 10_000

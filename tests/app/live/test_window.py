@@ -1,0 +1,112 @@
+"""The real window on a virtual screen, with real key presses."""
+
+import signal
+
+import pytest
+from running import Running, until, virtual_screen
+
+from signtrellis import app
+from signtrellis.app.display import theme
+from signtrellis.app.teaching.vocabulary import Vocabulary
+
+
+@pytest.fixture(scope="module")
+def screen():
+    with virtual_screen() as screen:
+        yield screen
+
+
+@pytest.fixture
+def live(screen, model_file, story_file, tmp_path):
+    def start(sign):
+        source = story_file(*[sign] * 100, gap=0.7)
+        return Running("live", "-m", model_file, "-s", source, cwd=tmp_path, DISPLAY=screen.display)
+
+    return start
+
+
+def answer(screen, key, text):
+    screen.do("key", key)
+    until(lambda: screen.count(theme.PANEL) < 320_000)  # The question dims the stage.
+    if text:
+        screen.do("type", "--delay", 120, text)
+    screen.do("key", "Return")
+
+
+@pytest.mark.parametrize("way", ["q", "Escape", "ctrl+c", "close button", "SIGINT"])
+def test_it_shows_signs_and_closes(way, screen, live, tmp_path):
+    with live("hello") as running:
+        running.wait_for("hello")
+        screen.window()
+        until(lambda: screen.count(theme.MINT) > 1000)
+        if way == "close button":
+            screen.click_close_button()
+        elif way == "SIGINT":
+            running.process.send_signal(signal.SIGINT)
+        else:
+            screen.do("key", way)
+        assert running.end() == 0
+    assert all("hello" in line for line in running.output.splitlines())
+    assert not (tmp_path / "my-signs").exists()
+
+
+def test_a_sign_taught_by_key_is_recognised_at_once(screen, live, tmp_path):
+    with live("peace") as running:
+        screen.window()
+        until(lambda: screen.count(theme.MINT) > 1000)
+        answer(screen, "t", "quiet tuw")  # Its letters are also command keys.
+        running.wait_for("take 1 of 3")
+        screen.do("key", "u")
+        running.wait_for("Undid")
+        running.wait_for("Learned")
+        running.wait_for("quiet tuw")
+        screen.do("key", "q")
+        assert running.end() == 0
+    assert "signtrellis live --model my-signs" in running.output
+    assert app.load(tmp_path / "my-signs").examples == {"hello": 4, "thanks": 4, "yes": 4, "quiet tuw": 3}
+    assert len(list((tmp_path / "my-signs/.undone").rglob("*.npz"))) == 1
+
+
+def test_that_was_wrong_makes_a_take_of_the_right_sign_or_of_background(screen, live, tmp_path):
+    with live("hello") as running:
+        screen.window()
+        running.wait_for("hello")
+        answer(screen, "w", "")
+        running.wait_for("Saved as a take of “not signing”")
+        screen.do("key", "u")
+        running.wait_for("Undid")
+        running.wait_for("hello")
+        answer(screen, "w", "hi")
+        running.wait_for("Learned “hi”")
+        screen.do("key", "q")
+        assert running.end() == 0
+    ((sign, (take,)),) = Vocabulary(tmp_path / "my-signs").takes().items()
+    assert sign == "hi" and app.Recording.load(take).shows_hand
+    assert len(list((tmp_path / "my-signs/.undone/_background").iterdir())) == 1
+
+
+def test_teach_goes_on_recognising_in_its_window(screen, story_file, tmp_path):
+    source = story_file(*["thanks"] * 100, gap=0.7)
+    with Running("teach", "谢谢", "-n", 2, "-s", source, cwd=tmp_path, DISPLAY=screen.display) as running:
+        running.wait_for("Learned “谢谢”")
+        running.wait_for("谢谢")
+        screen.window()
+        screen.do("key", "q")
+        assert running.end() == 0
+
+
+def test_show_plays_until_it_is_closed(screen, model_file):
+    with Running("show", "hello", "-m", model_file, DISPLAY=screen.display) as running:
+        screen.window()
+        until(lambda: screen.count(theme.MINT) > 1000)
+        screen.do("key", "Right", "space", "q")
+        assert running.end() == 0 and running.output == ""
+
+
+def test_demo_uses_the_window_and_names_the_next_command(screen):
+    with Running("demo", DISPLAY=screen.display) as running:
+        screen.window()
+        running.wait_for("%")
+        screen.do("key", "q")
+        assert running.end() == 0
+    assert "signtrellis live" in running.output

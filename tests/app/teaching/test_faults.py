@@ -1,0 +1,122 @@
+"""Whatever stops `teach`, the earlier model and the finished takes survive."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+from acted_signs import story
+from drawn_hand import sign_picture
+from running import Running, run
+
+from signtrellis import app
+from signtrellis.app.teaching.vocabulary import Vocabulary
+from signtrellis.features.opencv import cv2
+
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and permissions")
+
+# Sends the process a signal just before it puts its nth file of that kind in place.
+SIGNAL_AT_WRITE = """
+import os, sys
+left = {nth}
+def strike(event, arguments):
+    global left
+    if event == "os.rename" and str(arguments[1]).endswith({suffix!r}):
+        left -= 1
+        if not left:
+            os.kill(os.getpid(), {number})
+sys.addaudithook(strike)
+"""
+
+
+def take_counts():
+    return {
+        sign: len([*map(app.Recording.load, takes)])
+        for sign, takes in Vocabulary(Path("my-signs")).takes().items()
+    }
+
+
+def teach_yes_until(number, suffix, nth):
+    story(*["yes"] * 3).save("camera.npz")
+    scene = SIGNAL_AT_WRITE.format(number=int(number), suffix=suffix, nth=nth)
+    return run("teach", "yes", "-s", "camera.npz", "--no-window", before=scene)
+
+
+@posix_only
+@pytest.mark.parametrize(("suffix", "nth"), [(".npz", 2), (".model", 1)])
+def test_sigkill_in_the_middle_of_a_write(teach, suffix, nth):
+    teach("hello")
+    result = teach_yes_until(signal.SIGKILL, suffix, nth)
+    assert result.returncode == -signal.SIGKILL
+    assert app.classify(story("hello", seed=7), "my-signs").sign == "hello"
+    kept = take_counts()
+    assert kept["hello"] == 3 and kept["yes"] >= max(1, result.stderr.count("Saved take"))
+    teach("thanks", "-n", 1)
+    assert app.load("my-signs").examples == kept | {"thanks": 1}
+
+
+@posix_only
+def test_ctrl_c_lets_the_take_be_saved_and_learned(teach):
+    teach("hello")
+    result = teach_yes_until(signal.SIGINT, ".npz", 2)
+    assert result.returncode == 0 and "Traceback" not in result.stderr
+    assert app.load("my-signs").examples == take_counts() == {"hello": 3, "yes": 2}
+
+
+@posix_only
+def test_ctrl_c_while_it_loads_changes_nothing(teach):
+    teach("hello")
+    before = Path("my-signs/taught.model").read_bytes()
+    scene = (
+        "import os, sys; sys.addaudithook("
+        "lambda event, it: event == 'import' and it[0] == 'numpy' and os.kill(os.getpid(), 2))"
+    )
+    with Running("teach", "yes", "-s", "camera.npz", "--no-window", before=scene) as running:
+        assert running.end() == 130 and running.output == "Stopped.\n"
+    assert Path("my-signs/taught.model").read_bytes() == before
+
+
+class LooseCamera:
+    """Shows a sign and a half, and is then unplugged."""
+
+    def __init__(self, number):
+        self._started = None
+
+    def isOpened(self):
+        return True
+
+    def release(self):
+        pass
+
+    def read(self):
+        time.sleep(1 / 30)
+        elapsed = time.monotonic() - self._started if self._started else 0
+        if elapsed > 4.5:
+            return False, None
+        return True, sign_picture("circle", elapsed % 3.8, seconds=1.6, rest=0.4)
+
+
+def test_a_camera_unplugged_in_mid_lesson(cli, monkeypatch):
+    camera, track = LooseCamera(0), app.Recogniser.track
+
+    def start_with_the_loop(recogniser, *frame):
+        camera._started = camera._started or time.monotonic()
+        return track(recogniser, *frame)
+
+    monkeypatch.setattr(cv2, "VideoCapture", lambda number: camera)
+    monkeypatch.setattr(app.Recogniser, "track", start_with_the_loop)
+    result = cli("teach", "circle", "--countdown", 0, "--no-window", status=1)
+    assert "Plug it in again" in result.stderr.splitlines()[-1]
+    assert app.load("my-signs").examples == take_counts() == {"circle": 1}
+
+
+def test_a_full_disk(teach, cli, monkeypatch):
+    def full(descriptor):
+        raise OSError(28, "No space left on device")
+
+    teach("hello")
+    monkeypatch.setattr(os, "fsync", full)
+    result = cli("teach", "yes", "-s", "camera.npz", "--no-window", status=1)
+    assert result.stderr.count("\n") == 1 and "No space left" in result.stderr
+    assert app.load("my-signs").examples == take_counts() == {"hello": 3}
