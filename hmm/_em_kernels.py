@@ -5,9 +5,12 @@ import numpy as np
 from . import _gaussian_kernels as gaussians
 from ._jit import kernel
 from ._powers import split
+from ._product_kernels import add_weighted, scores
 from ._sum_kernels import forward_backward
 
 GO_ON, CONVERGED, FELL = range(3)
+# About as many prepared frames as stay in the cache between scoring them and summing them.
+CACHED_FRAMES = 300
 
 
 @kernel
@@ -65,7 +68,8 @@ def train_diagonal(
     """
     parameters, bounds, prior, log_scales = emission
     lattice, columns, initial, distributions, transition_prior = transitions
-    prepared, offsets, batches = corpus
+    prepared, offsets = corpus
+    stride = 1 + CACHED_FRAMES * len(offsets) // (1 + len(prepared))
     weights, previous, outcome = initial, (parameters, initial), GO_ON
     objectives, totals, n_done = np.empty(max_iterations), np.zeros(len(offsets) - 1), 0
     while n_done < max_iterations and outcome == GO_ON:
@@ -73,17 +77,17 @@ def train_diagonal(
         table, objective = gaussians.coefficients(parameters, pulls, bounds, prior, log_scales, True)
         rows = table.reshape(len(table), -1)
         arcs, counts, sums = weighted_arcs(lattice, weights), np.zeros(len(weights)), np.zeros(rows.shape)
-        for batch in range(len(batches) - 1):
-            edges = offsets[batches[batch] : batches[batch + 1] + 1]
+        for begin in range(0, len(totals), stride):
+            edges = offsets[begin : begin + stride + 1]
             frames = prepared[edges[0] : edges[-1]]
             posteriors = np.zeros((len(frames), len(rows)))
             found = forward_backward(
-                arcs, columns, columns, frames @ rows.T, edges - edges[0], posteriors, counts
+                arcs, columns, columns, scores(frames, rows), edges - edges[0], posteriors, counts
             )
             for index in range(len(found)):
-                totals[batches[batch] + index] = found[index]
+                totals[begin + index] = found[index]
                 objective += found[index] if found[index] > -np.inf else 0.0
-            sums += posteriors.T @ frames
+            add_weighted(sums, posteriors, frames)
         updated, log_prior = reestimate(weights, initial, distributions, counts, transition_prior)
         objectives[n_done] = objective + log_prior
         if n_done:

@@ -18,7 +18,7 @@ def prepare(
     """The prepared frames, how many streams were missing, and whether all else was finite."""
     n_features = len(centre)
     flags = n_features * (1 + squares)
-    prepared, n_missing, total = np.empty((len(observations), flags + len(bounds))), 0, 0.0
+    prepared, n_missing, n_huge = np.empty((len(observations), flags + len(bounds))), 0, 0
     shrink = 1 / scale
     for frame in range(len(observations)):
         for stream in range(len(bounds) - 1):
@@ -31,11 +31,11 @@ def prepare(
             for feature in features:
                 value = (observations[frame, feature] - centre[feature]) * shrink[feature] if seen else 0.0
                 prepared[frame, feature] = value
-                total += value * value
+                n_huge += abs(value) > 1e150
                 if squares:
                     prepared[frame, np.uint64(n_features) + feature] = value * value
         prepared[frame, -1] = 1.0
-    return prepared, n_missing, total < np.inf
+    return prepared, n_missing, n_huge == 0
 
 
 @kernel

@@ -2,55 +2,58 @@
 
 Every state gets TINY added at every frame, which is more than underflow can take away. The backward
 pass then tells how much of the result came from those additions, and that bounds the error.
+
+Most arcs of a chain lead from a state to itself or to one of the next two. Those form a band, which
+is followed without looking up any index.
 """
 
 import numpy as np
 
-from ._jit import inlined, kernel
+from ._jit import kernel
 from ._powers import power_of_two, split
 
 TINY = 1e-140
 NEGLIGIBLE = 1e-20
+BAND = 3
 
 
 @kernel
 def workspace(arcs: tuple, n_states: int, n_frames: int) -> tuple:
-    first, _, _, mantissa, exponent, _ = arcs
-    weights = np.empty(len(mantissa))
+    """The arcs' weights, the band's, the arcs into states that lie outside it, and room for the passes.
+
+    An arc's uses are counted at `places[arc]`: the band's come first, by source and then step.
+    """
+    first, source, target, mantissa, exponent, _ = arcs
+    weights, places = np.empty(len(source)), np.empty(len(source), np.uint32)
+    band, far, n_far = np.zeros(BAND * n_states), np.empty(len(source), np.uint32), 0
     for arc in range(len(weights)):
         # A weight well above one could magnify what underflow loses, so it spoils the proof on purpose.
         weights[arc] = mantissa[arc] * power_of_two(exponent[arc]) if exponent[arc] < 8 else np.nan
-    width = len(first) - 1
-    alpha, beta = np.empty((n_frames + 1, width)), np.empty((n_frames + 1, width))
-    return (
-        weights,
-        np.empty((n_frames, n_states)),
-        alpha,
-        beta,
-        np.empty(n_frames + 1),
-        np.empty(len(weights)),
-    )
-
-
-@inlined
-def _span(begin: int, end: int) -> range:
-    """Unsigned indices spare each access the test for a negative one."""
-    return range(np.uint64(begin), np.uint64(end))
+        places[arc], step = len(band) + arc, np.int64(target[arc]) - np.int64(source[arc])
+        if target[arc] < n_states and 0 <= step < BAND:
+            places[arc] = BAND * source[arc] + step
+            band[places[arc]] += weights[arc]
+        elif target[arc] < n_states:
+            far[n_far], n_far = arc, n_far + 1
+    alpha, beta = np.empty((n_frames + 1, len(first) - 1)), np.empty((2, len(first) - 1))
+    uses = np.empty(len(band) + len(weights))
+    return weights, band, far[:n_far], places, np.empty((n_frames, n_states)), alpha, beta, uses
 
 
 @kernel
 def _forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, work: tuple) -> float:
+    """Each row of `alpha` is divided by the sum of the row before; `emitted` takes that factor in."""
     first, source, target, _, _, _ = arcs
-    weights, emitted, alpha, _, scales, _ = work
+    weights, band, far, _, emitted, alpha, _, _ = work
     n_frames, n_states, width = len(frames), len(columns), alpha.shape[1]
-    log_total, product = 0.0, 1.0
+    log_total, product, total = 0.0, 1.0, 1.0
     for frame in range(n_frames):
         best = -1e300
         for state in range(n_states):
-            emitted[frame, state] = value = frames[frame, np.uint64(columns[state])]
+            value = frames[frame, np.uint64(columns[state])]
             best = value if value > best else best
         for state in range(n_states):
-            emitted[frame, state] -= best
+            emitted[frame, state] = frames[frame, np.uint64(columns[state])] - best
         log_total += best
     flat = emitted.ravel()
     for index in range(n_frames * n_states):
@@ -58,65 +61,70 @@ def _forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, work: tuple) 
         flat[index] = mantissa * power_of_two(exponent)
 
     alpha[: n_frames + 1].ravel()[:] = 0.0
-    alpha[0, width - 2] = scales[0] = 1.0
+    alpha[0, width - 2] = 1.0
     for frame in range(n_frames + 1):
-        for arc in _span(first[n_states], first[width - (frame < n_frames)]):
+        for arc in range(np.uint64(first[n_states]), np.uint64(first[width - (frame < n_frames)])):
             alpha[frame, target[arc]] += alpha[frame, source[arc]] * weights[arc]
         if frame == n_frames:
             break
-        total, scale = 0.0, scales[frame]
+        for index in range(len(far)):
+            alpha[frame + 1, target[far[index]]] += alpha[frame, source[far[index]]] * weights[far[index]]
+        if not 1e-100 < product < 1e100:
+            log_total, product = log_total + np.log(product), 1.0
+        product *= total
+        scale, total, for_next, for_second = 1 / total, 0.0, 0.0, 0.0
         for state in range(n_states):
-            begin, end, arriving = first[state], first[state + 1], 0.0
-            # A constant count lets the compiler unroll the loop for the usual state of a chain.
-            if end == begin + 3:
-                for offset in range(3):
-                    arriving += alpha[frame, source[begin + offset]] * weights[begin + offset]
-            else:
-                for arc in _span(begin, end):
-                    arriving += alpha[frame, source[arc]] * weights[arc]
+            held = alpha[frame, state]
+            arriving = alpha[frame + 1, state] + for_next + held * band[BAND * state]
+            for_next, for_second = for_second + held * band[BAND * state + 1], held * band[BAND * state + 2]
             emitted[frame, state] = factor = emitted[frame, state] * scale
             alpha[frame + 1, state] = value = arriving * factor + TINY
             total += value
-        scales[frame + 1] = 1 / total
-        if not 1e-100 < product < 1e100:
-            log_total, product = log_total + np.log(product), 1.0
-        product /= scale
     return log_total + np.log(product) + np.log(alpha[n_frames, width - 1])
 
 
 @kernel
 def _backward(arcs: tuple, n_frames: int, work: tuple) -> float:
-    """Leaves the posteriors where the emissions were. Returns a bound on the relative error."""
+    """Leaves the posteriors in `emitted`. Returns a bound on the relative error."""
     first, source, target, _, _, _ = arcs
-    weights, emitted, alpha, beta, _, uses = work
+    weights, band, far, places, emitted, alpha, beta, uses = work
     n_states, width = emitted.shape[1], alpha.shape[1]
     uses[:] = 0.0
-    beta[: n_frames + 1].ravel()[:] = 0.0
-    beta[n_frames, width - 1] = exposure = 1 / alpha[n_frames, width - 1]
+    beta[:] = 0.0
+    beta[n_frames & 1, width - 1] = exposure = 1 / alpha[n_frames, width - 1]
     for remaining in range(n_frames + 1):
-        row = np.uint64(n_frames - remaining)
+        row, now, before = (
+            np.uint64(n_frames - remaining),
+            (n_frames - remaining) & 1,
+            ~(n_frames - remaining) & 1,
+        )
         for arc in range(np.int64(first[width - (remaining > 0)]) - 1, np.int64(first[n_states]) - 1, -1):
-            exposure += beta[row, target[arc]]
-            beta[row, source[arc]] += beta[row, target[arc]] * weights[arc]
-            uses[arc] += beta[row, target[arc]] * alpha[row, source[arc]]
+            exposure += beta[now, target[arc]]
+            beta[now, source[arc]] += beta[now, target[arc]] * weights[arc]
+            uses[places[arc]] += beta[now, target[arc]] * alpha[row, source[arc]]
         if row == 0:
             break
-        frame = row - np.uint64(1)
-        for state in range(n_states):
-            onward, begin, end = beta[row, state], first[state], first[state + 1]
+        frame, from_next, from_second = row - np.uint64(1), 0.0, 0.0
+        for countdown in range(n_states):
+            state = np.uint64(n_states - 1 - countdown)
+            onward, held, place = beta[now, state], alpha[frame, state], np.uint32(BAND * state)
+            passed, posterior = onward * emitted[frame, state], onward * alpha[row, state]
+            beta[now, state] = passed = passed if passed > 1e-60 else 0.0
+            emitted[frame, state] = posterior if posterior > NEGLIGIBLE else 0.0
+            beta[before, state] = (
+                band[place] * passed + band[place + 1] * from_next + band[place + 2] * from_second
+            )
+            uses[place] += held * passed
+            uses[place + 1] += held * from_next
+            uses[place + 2] += held * from_second
+            from_next, from_second = passed, from_next
             exposure += onward
-            passed = onward * emitted[frame, state]
-            emitted[frame, state] = onward * alpha[row, state]
-            if passed < 1e-60:
-                continue
-            if end == begin + 3:
-                for offset in range(3):
-                    uses[begin + offset] += passed * alpha[frame, source[begin + offset]]
-                    beta[frame, source[begin + offset]] += passed * weights[begin + offset]
-            else:
-                for arc in _span(begin, end):
-                    uses[arc] += passed * alpha[frame, source[arc]]
-                    beta[frame, source[arc]] += passed * weights[arc]
+        for node in range(np.uint64(n_states), np.uint64(width)):
+            beta[before, node] = 0.0
+        for index in range(len(far)):
+            arc = far[index]
+            beta[before, source[arc]] += beta[now, target[arc]] * weights[arc]
+            uses[places[arc]] += beta[now, target[arc]] * alpha[frame, source[arc]]
     return exposure * TINY
 
 
@@ -131,14 +139,13 @@ def forward_backward(
     counts: np.ndarray,
 ) -> float:
     """One sequence's log-likelihood; or NaN, with nothing added, if its range was too great."""
-    weights, smoothed, _, _, _, uses = work
+    weights, _, _, places, smoothed, _, _, uses = work
     log_total = _forward(arcs, columns, frames, work)
     if not (np.isfinite(log_total) and _backward(arcs, len(frames), work) < NEGLIGIBLE):
         return np.nan
     for frame in range(len(frames)):
         for state in range(len(slots)):
-            posterior = smoothed[frame, state]
-            posteriors[frame, np.uint64(slots[state])] += posterior if posterior > NEGLIGIBLE else 0.0
-    for arc in range(len(uses)):
-        counts[arcs[5][arc]] += uses[arc] * weights[arc]
+            posteriors[frame, np.uint64(slots[state])] += smoothed[frame, state]
+    for arc in range(len(weights)):
+        counts[arcs[5][arc]] += uses[places[arc]] * weights[arc]
     return log_total

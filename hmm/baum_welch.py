@@ -237,8 +237,7 @@ def _train_plain(
     lattice = data.batches[0].lattice
     transitions = lattice.arcs, lattice.slots, data.weights, data.distributions, float(transition_prior)
     offsets = np.array([0, *(span.stop for span in data.spans)])
-    batches = np.array([0, *(batch.sequences[-1] + 1 for batch in data.batches)])
-    corpus = emission.prepare(data.observations), offsets, batches
+    corpus = emission.prepare(data.observations), offsets
     parameters, weights, outcome, objectives, totals = em.train_diagonal(
         emission.packed(), transitions, corpus, max_iterations, least_gain
     )
