@@ -1,15 +1,20 @@
 """What the commands on files share: one bad input is reported, the others are done, and the status is 1."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
 from ...features.errors import SigntrellisError
+from ...features.media import is_video
 from ...features.recording import Recording
 from ..display.plain import printable
+
+Result = TypeVar("Result")
 
 
 class Failures:
@@ -20,37 +25,65 @@ class Failures:
 
     def __call__(self, error: SigntrellisError) -> None:
         self.count += 1
-        click.echo(f"Error: {printable(str(error))}", err=True)
+        tell(f"Error: {error}")
 
     def exit_if_any(self) -> None:
         if self.count:
             click.get_current_context().exit(1)
 
 
-def readable_recordings(
-    paths: Sequence[Path], failures: Failures, *, jobs: int | None, scheduler: str | None = None
-) -> Iterator[tuple[Path, Recording]]:
+def recognised(
+    paths: Sequence[Path], recognise: Callable[[Recording], Result], failures: Failures, *, jobs: int | None
+) -> Iterator[tuple[Path, Result]]:
+    """What `recognise` makes of each input, in order."""
+    from ..cores import spread
     from ..tracking import load_recordings
 
-    for recording, path in zip(load_recordings(paths, jobs=jobs, scheduler=scheduler), paths, strict=True):
-        if isinstance(recording, SigntrellisError):
-            failures(recording)
-        else:
-            yield path, recording
+    # With videos, tracking already keeps the cores busy.
+    if any(map(is_video, paths)):
+        loaded = zip(load_recordings(paths, jobs=jobs), paths, strict=True)
+        outcomes = (_recognise_one(recognise, path, recording) for recording, path in loaded)
+    else:
+        outcomes = spread(partial(_recognise_one, recognise), paths, jobs)
+    for outcome, path in zip(outcomes, paths, strict=True):
+        if isinstance(outcome, SigntrellisError):
+            failures(outcome)
+            continue
+        result, shows_hand = outcome
+        if not shows_hand:
+            note_handless(path)
+        yield path, result
+
+
+def _recognise_one(
+    recognise: Callable[[Recording], Result], path: Path, loaded: Recording | SigntrellisError | None = None
+) -> tuple[Result, bool] | SigntrellisError:
+    try:
+        recording = Recording.load(path) if loaded is None else loaded
+    except SigntrellisError as error:
+        return error
+    if isinstance(recording, SigntrellisError):
+        return recording
+    try:
+        return recognise(recording), recording.shows_hand
+    except SigntrellisError as error:
+        return SigntrellisError(f"{path}: {error}")
 
 
 def tell(line: str = "") -> None:
     """Say something that is not a result."""
-    click.echo(printable(line), err=True)
+    from tqdm import tqdm
+
+    with tqdm.external_write_mode(sys.stderr):
+        click.echo(printable(line), err=True)
 
 
 def listed(names: Sequence[str], most: int = 12) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
 
 
-def note_if_handless(path: str | Path, recording: Recording) -> None:
-    if not recording.shows_hand:
-        tell(f"{path}: no hand was seen. Film the hands larger and in good light.")
+def note_handless(path: str | Path) -> None:
+    tell(f"{path}: no hand was seen. Film the hands larger and in good light.")
 
 
 @contextmanager

@@ -1,6 +1,7 @@
 """`signtrellis classify`: one sign for each clip."""
 
 import json
+from functools import partial
 from pathlib import Path
 
 import click
@@ -8,7 +9,7 @@ import click
 from ..display.plain import printable
 from ..recognition.results import Candidate, Classification, Hand
 from . import options
-from .batch import Failures, note_if_handless, readable_recordings, tell
+from .batch import Failures, recognised
 
 _WIDEST_COLUMN = 60
 _WORTH_MENTIONING = 0.05
@@ -35,17 +36,13 @@ def classify(
     model, failures = load_model(model_name), Failures()
     paths = expand_inputs(inputs, failures)
     width = min(max((len(str(path)) for path in paths), default=0), _WIDEST_COLUMN)
-    for path, recording in readable_recordings(paths, failures, jobs=jobs):
-        result = classify_recording(model, recording, hand=hand, sensitivity=sensitivity)
-        note_if_handless(path, recording)
+    recognise = partial(classify_recording, model, hand=hand, sensitivity=sensitivity)
+    for path, result in recognised(paths, recognise, failures, jobs=jobs):
+        words = _in_words(result)
         if not result.candidates:
-            if recording.shows_hand:
-                tell(f"{path}: no hand was raised. Sign above the waist.")
             # Readers of the JSON rely on there being candidates.
             result = Classification(None, [Candidate(sign, 0.0) for sign in model.signs[:5]])
-        click.echo(
-            _as_json(path, result) if as_json else f"{printable(str(path)):{width}}  {_in_words(result)}"
-        )
+        click.echo(_as_json(path, result) if as_json else f"{printable(str(path)):{width}}  {words}")
     failures.exit_if_any()
 
 
@@ -59,7 +56,7 @@ def _as_json(path: Path, result: Classification) -> str:
 def _in_words(result: Classification) -> str:
     others = [it for it in result.candidates if it.sign != result.sign]
     if result.sign is None:
-        nearest = f"  (most like {printable(others[0].sign)})" if others and others[0].probability > 0 else ""
+        nearest = f"  (most like {printable(others[0].sign)})" if others else "  (no hand was raised)"
         return click.style(f"no sign{nearest}", dim=True)
     rivals = [
         f"{printable(it.sign)} {it.probability:.0%}" for it in others if it.probability >= _WORTH_MENTIONING

@@ -99,7 +99,7 @@ def evaluate(
             except SigntrellisError as error:
                 raise SigntrellisError(f"{data}: {error}") from error
             method = f"Cross-validation by {by}, {len(parts)} folds"
-            trials = cross_validate(labelled, parts, settings, progress, **training)
+            trials = cross_validate(labelled, parts, settings, progress, jobs=jobs, **training)
         else:
             method = f"Model {Path(model_name or '').name}"
             trials, notes = [], []

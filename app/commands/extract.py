@@ -13,7 +13,7 @@ from ...features.files import check_outputs, open_input, relative_name
 from ...features.recording import Recording
 from ..display.plain import counted, printable
 from . import options
-from .batch import Failures, note_if_handless, readable_recordings, tell
+from .batch import Failures, note_handless, tell
 
 _LISTS = {".csv", ".tsv", ".eaf"}
 
@@ -51,6 +51,7 @@ def extract(
     from ..datasets import expand_inputs, find_clips
     from ..datasets.manifest import write_manifest
     from ..datasets.paths import output_names
+    from ..tracking import load_recordings
 
     failures = Failures()
     lists = [path for path in inputs if path.suffix.lower() in _LISTS and not os.path.isdir(path)]
@@ -70,14 +71,17 @@ def extract(
         raise SigntrellisError(f"{manifest}: already lists other clips. Write elsewhere, or add --overwrite.")
 
     written = set()
-    for path, recording in readable_recordings(paths, failures, jobs=jobs, scheduler=scheduler):
+    for recording, path in zip(load_recordings(paths, jobs=jobs, scheduler=scheduler), paths, strict=True):
         try:
+            if isinstance(recording, SigntrellisError):
+                raise recording
             _save(recording, path, targets[path], overwrite)
         except SigntrellisError as error:
             failures(error)
             continue
         written.add(path)
-        note_if_handless(path, recording)
+        if not recording.shows_hand:
+            note_handless(path)
         click.echo(printable(str(targets[path])))
     if written:
         tell(f"Wrote {counted(len(written), 'recording')} to {folder}")
@@ -108,14 +112,19 @@ def _lists_only(manifest: Path, targets: set[Path]) -> bool:
 def _save(recording: Recording, source: Path, target: Path, overwrite: bool) -> None:
     """A take from `teach`, or another video's recording, may be the only copy: it is not replaced unasked."""
     origin = _origin(source, target)
-    if target.exists() and not overwrite:
-        earlier = read_arrays(target, "recording")
-        same_hands = "hands" in earlier and earlier["hands"].tobytes() == recording.hands.tobytes()
-        if not same_hands and not np.array_equal(earlier.get("origin", ""), origin):
-            raise SigntrellisError(
-                f"{target}: is not a recording of {source}. Write elsewhere, or add --overwrite."
-            )
+    if target.exists() and not overwrite and not _is_replaceable(target, origin, recording):
+        raise SigntrellisError(
+            f"{target}: is not a recording of {source}. Write elsewhere, or add --overwrite."
+        )
     recording.save(target, origin=origin)
+
+
+def _is_replaceable(target: Path, origin: str, recording: Recording) -> bool:
+    try:
+        same_source = np.array_equal(read_arrays(target, "recording").get("origin", ""), origin)
+        return same_source or Recording.load(target).fingerprint == recording.fingerprint
+    except SigntrellisError:
+        return False
 
 
 def _origin(source: Path, target: Path) -> str:

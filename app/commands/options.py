@@ -55,7 +55,7 @@ jobs_option = click.option(
     "-j",
     type=click.IntRange(min=1),
     metavar="N",
-    help="How many processes track videos.  [default: one for each core]",
+    help="How many processes to work with.  [default: one for each core]",
 )
 data_argument = click.argument("data", type=click.Path(path_type=Path, readable=False))
 tier_option = click.option(

@@ -15,7 +15,7 @@ from ...features.files import check_outputs
 from ..display.plain import counted, printable
 from ..recognition.results import BACKGROUND, Example
 from . import options
-from .batch import Failures, listed, note_if_handless, prior_setting, progress_bar, tell
+from .batch import Failures, listed, note_handless, prior_setting, progress_bar, tell
 
 if TYPE_CHECKING:
     from ..datasets import Clip
@@ -82,7 +82,8 @@ def train(
             model, notes = train_model(examples, base=base, progress=progress, **settings)
     except SigntrellisError as error:
         for example in examples:
-            note_if_handless(example.name, example.recording)
+            if not example.recording.shows_hand:
+                note_handless(example.name)
         raise SigntrellisError(f"{data}: {error}") from error
     model.save(output)
 

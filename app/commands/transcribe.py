@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -9,11 +10,10 @@ import click
 
 from ...features.errors import SigntrellisError
 from ...features.files import check_outputs
-from ...features.recording import Recording
 from ..display.plain import printable
-from ..recognition.results import Detection, Hand
+from ..recognition.results import Hand
 from . import options
-from .batch import Failures, note_if_handless, readable_recordings, tell
+from .batch import Failures, recognised, tell
 
 if TYPE_CHECKING:
     from ..outputs import Transcript
@@ -75,19 +75,12 @@ def transcribe(
     except SigntrellisError as error:
         raise SigntrellisError(f"--align: {error}") from error
 
-    def recognise(recording: Recording) -> list[Detection]:
-        if signs:
-            return align_recording(model, recording, signs, hand=hand)
-        return transcribe_recording(model, recording, grammar=grammar, hand=hand, sensitivity=sensitivity)
-
-    for path, recording in readable_recordings(paths, failures, jobs=jobs):
-        try:
-            detections = recognise(recording)
-        except SigntrellisError as error:
-            failures(SigntrellisError(f"{path}: {error}"))
-            continue
-        note_if_handless(path, recording)
-        transcript = Transcript(path, detections, recording)
+    if signs:
+        recognise = partial(align_recording, model, signs=signs, hand=hand)
+    else:
+        recognise = partial(transcribe_recording, model, grammar=grammar, hand=hand, sensitivity=sensitivity)
+    for path, detections in recognised(paths, recognise, failures, jobs=jobs):
+        transcript = Transcript(path, detections)
         (_print_json if as_json else _print_table)(transcript)
         files.add(transcript, failures)
     files.finish(failures)
@@ -121,10 +114,10 @@ class _Files:
     def add(self, transcript: "Transcript", failures: Failures) -> None:
         from ..outputs import write_transcript
 
-        self._transcripts.append(transcript._replace(recording=None))
+        self._transcripts.append(transcript)
         for name in self._own[transcript.source]:
             try:
-                write_transcript(name, transcript.detections, transcript.source, transcript.recording)
+                write_transcript(name, transcript.detections, transcript.source)
                 tell(f"Wrote {name}")
             except SigntrellisError as error:
                 failures(error)

@@ -3,6 +3,7 @@
 import logging
 import os
 import posixpath
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -39,7 +40,9 @@ def read_elan(path: Path, tiers: Sequence[str], on_error: OnError) -> list[Clip]
     clips: list[Clip] = []
     for tier in chosen:
         signer = document.get_parameters_for_tier(tier).get("PARTICIPANT", "").strip() or None
-        on_other_tiers = list(clips)
+        on_other_tiers = defaultdict(list)
+        for clip in clips:
+            on_other_tiers[clip.signs, clip.signer].append(clip)
         for (start, end), values in annotated[tier].items():
             try:
                 if start is None or end is None or end <= start:
@@ -50,7 +53,7 @@ def read_elan(path: Path, tiers: Sequence[str], on_error: OnError) -> list[Clip]
                 continue
             clip = Clip(media, signs, signer, (start + origin) / 1000, (end + origin) / 1000, len(signs) > 1)
             # A two-handed sign is glossed on both hands' tiers.
-            if not any(other[:3] == clip[:3] and other.overlaps(clip) for other in on_other_tiers):
+            if not any(map(clip.overlaps, on_other_tiers[signs, signer])):
                 clips.append(clip)
     return clips
 

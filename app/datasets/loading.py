@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...features.errors import SigntrellisError
+from ...features.media import is_video
 from ...features.recording import Recording
 from ..recognition.results import BACKGROUND, Example
 from .clip import Clip, OnError, raise_error
@@ -49,6 +50,8 @@ def load_clips(
     on_error: OnError = raise_error,
 ) -> list[tuple[Clip, Example]]:
     """Each readable clip with its example, in order. A file is read once, however many clips it holds."""
+    from tqdm import tqdm
+
     from ..tracking import load_recordings
 
     places_in: dict[Path, list[int]] = {}
@@ -56,6 +59,11 @@ def load_clips(
         places_in.setdefault(clip.path, []).append(place)
     examples = {}
     recordings = load_recordings(list(places_in), jobs=jobs, scheduler=scheduler, progress=progress)
+    if progress and not any(map(is_video, places_in)):
+        # Tracking has a bar of its own.
+        recordings = tqdm(
+            recordings, "Reading", len(places_in), leave=False, disable=None, delay=2, unit=" files"
+        )
     for recording, places in zip(recordings, places_in.values(), strict=True):
         if isinstance(recording, SigntrellisError):
             on_error(recording)

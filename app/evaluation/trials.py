@@ -1,8 +1,10 @@
 """Recognising labelled clips, with a given model or with one trained for each fold."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
+from ..cores import spread
 from ..datasets import Clip
 from ..recognition.clips import classify_recording
 from ..recognition.decoder import transcribe_recording
@@ -10,8 +12,6 @@ from ..recognition.grammars import load_grammar
 from ..recognition.model import Model
 from ..recognition.results import BACKGROUND, Candidate, Hand
 from .folds import Fold, Labelled
-
-_TRAINING_SHARE = 0.8
 
 
 class Settings(NamedTuple):
@@ -59,23 +59,23 @@ def cross_validate(
     folds: Sequence[Fold],
     settings: Settings,
     progress: Callable[[float], None],
+    *,
+    jobs: int | None = None,
     **training: Any,
 ) -> list[Trial]:
     """A trial of every clip, in order. `training` goes to `train_model`."""
+    trials = {}
+    outcomes = spread(partial(_try_fold, labelled, settings, training), folds, jobs)
+    for done, (tested, fold) in enumerate(zip(outcomes, folds, strict=True), 1):
+        trials.update(zip(fold.test, tested, strict=True))
+        progress(done / len(folds))
+    return [trials[index] for index in sorted(trials)]
+
+
+def _try_fold(
+    labelled: Sequence[Labelled], settings: Settings, training: dict[str, Any], fold: Fold
+) -> list[Trial]:
     from ..recognition.training import train_model
 
-    trials = {}
-    for number, fold in enumerate(folds):
-
-        def advance(share: float, number: int = number) -> None:
-            progress((number + share) / len(folds))
-
-        examples = [labelled[index][1] for index in fold.train]
-        model = train_model(
-            examples, progress=lambda share: advance(_TRAINING_SHARE * share), **training
-        ).model
-        tested = try_model(model, [labelled[index] for index in fold.test], settings)
-        for done, (index, trial) in enumerate(zip(fold.test, tested, strict=True), 1):
-            trials[index] = trial
-            advance(_TRAINING_SHARE + (1 - _TRAINING_SHARE) * done / len(fold.test))
-    return [trials[index] for index in sorted(trials)]
+    model = train_model([labelled[index][1] for index in fold.train], **training).model
+    return list(try_model(model, [labelled[index] for index in fold.test], settings))

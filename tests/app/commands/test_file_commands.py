@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 import signal
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +14,11 @@ import pytest
 import srt
 from acted_signs import recording, rest, story, write_clips
 from click.testing import CliRunner
+from drawn_hand import sign_pictures, write_video
 from other_formats import write_parquet, write_pose
 from running import run
 
+from signtrellis.app import cores
 from signtrellis.app.commands import main
 from signtrellis.app.recognition.model import load_model
 from signtrellis.features.recording import Recording
@@ -153,7 +156,7 @@ def test_classify_reports_each_input_in_order_whatever_fails():
         ["dark.npz", "no hand was seen. Film the hands larger and in good light."],
     ]
     plain = call("classify clip.npz dark.npz -m my.model").stdout.splitlines()
-    assert plain[0].startswith("clip.npz  hello ") and plain[1] == "dark.npz  no sign"
+    assert plain[0].startswith("clip.npz  hello ") and plain[1] == "dark.npz  no sign  (no hand was raised)"
 
 
 def test_pose_and_parquet_files_are_inputs_like_any_other():
@@ -273,6 +276,19 @@ def test_evaluate_keeps_untaught_signs_apart_and_scores_sentences_by_word():
     assert "50.0%  1 of 2: 0 wrong, 0 missed, 1 extra" in plain and "the model doesn't know (peace)" in plain
 
 
+@pytest.mark.parametrize(
+    "line",
+    ["transcribe clips gone.npz story.npz -m my.model --grammar all.grammar", "evaluate list.csv --folds 4"],
+)
+def test_several_processes_give_what_one_gives(line, monkeypatch):
+    Path("all.grammar").write_text("hello | thanks | yes\n")
+    rows = [f"{path},{path.parent.name}" for path in sorted(Path("clips").glob("*/*"))]
+    Path("list.csv").write_text("\n".join(["path,sign", "gone.npz,a", *rows]))
+    alone = call(f"{line} --jobs 1", status=1)
+    monkeypatch.setattr(cores, "PATIENCE_SECONDS", 0)
+    assert call(f"{line} --jobs 2", status=1).output == alone.output
+
+
 def test_work_on_recordings_loads_neither_mediapipe_nor_opencv():
     lines = [
         "train clips -o a.model",
@@ -333,3 +349,30 @@ def test_a_full_disk_gets_one_line_and_nothing_is_lost(line):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert len(result.stderr.splitlines()) == 1 and "can't be written" in result.stderr
     assert contents(".") == before
+
+
+def test_videos_go_through_the_commands_and_a_bad_one_stops_nothing():
+    Path("videos").mkdir()
+    write_video(Path("videos/wave.MP4"), sign_pictures("wave"))
+    Path("videos/cut.mp4").write_bytes(Path("videos/wave.MP4").read_bytes()[:3000])
+    assert "cut.mp4: " in call("extract videos -o more/wave --jobs 1", status=1).stderr
+    call("train more --from my.model -o wave.model")
+    (found,) = objects("transcribe videos -m wave.model -o out/{name}.mp4 --sensitivity 0.9", status=1)
+    assert found["sign"] == "wave" and os.listdir("out") == ["wave.mp4"]
+
+
+def test_sentences_are_cross_validated_under_the_grammar_that_each_fold_learns():
+    rows = ["path,transcript"]
+    for number, signs in enumerate(permutations(SIGNS)):
+        story(*signs, seed=number).save(f"{number}.npz")
+        rows.append(f"{number}.npz,{' '.join(signs)}")
+    Path("list.csv").write_text("\n".join(rows))
+    (result,) = objects("evaluate list.csv --folds 2 --grammar learned --report report.html")
+    assert result["word_errors"]["words"] == 18 and result["word_error_rate"] < 0.2
+
+
+def test_a_model_that_knows_none_of_the_signs_is_scored_for_false_alarms_only():
+    story("peace").save("other/peace/1.npz")
+    (result,) = objects("evaluate other -m my.model --sensitivity 1 --report report.html")
+    assert (result["accuracy"], result["false_alarms"]) == (None, 1)
+    assert "False alarms" in Path("report.html").read_text(encoding="utf-8")
