@@ -6,7 +6,8 @@ from . import _gaussian_kernels as gaussians
 from ._jit import kernel
 from ._powers import split
 from ._product_kernels import add_weighted, scores
-from ._sum_kernels import forward_backward
+from ._scaled_kernels import forward_backward
+from ._sum_kernels import redo_declined
 
 GO_ON, CONVERGED, FELL = range(3)
 # About as many prepared frames as stay in the cache between scoring them and summing them.
@@ -81,9 +82,9 @@ def train_diagonal(
             edges = offsets[begin : begin + stride + 1]
             frames = prepared[edges[0] : edges[-1]]
             posteriors = np.zeros((len(frames), len(rows)))
-            found = forward_backward(
-                arcs, columns, columns, scores(frames, rows), edges - edges[0], posteriors, counts
-            )
+            problem = arcs, columns, columns, scores(frames, rows), edges - edges[0], posteriors, counts
+            found = forward_backward(*problem)
+            redo_declined(*problem, found)
             for index in range(len(found)):
                 totals[begin + index] = found[index]
                 objective += found[index] if found[index] > -np.inf else 0.0

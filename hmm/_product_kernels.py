@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ._jit import summing_kernel
+from ._jit import summing
 
 
-@summing_kernel
+@summing
 def scores(frames: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """`frames @ rows.T`, two frames by four rows at a time. At the edges some are computed twice."""
     result = np.empty((len(frames), len(rows)))
@@ -34,7 +34,7 @@ def scores(frames: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return result
 
 
-@summing_kernel
+@summing
 def add_weighted(sums: np.ndarray, posteriors: np.ndarray, frames: np.ndarray) -> None:
     """`sums += posteriors.T @ frames`, four frames at a time, skipping the many posteriors that are zero."""
     whole = len(frames) - len(frames) % 4

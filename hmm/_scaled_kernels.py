@@ -9,7 +9,7 @@ is followed without looking up any index.
 
 import numpy as np
 
-from ._jit import kernel
+from ._jit import inner, kernel
 from ._powers import power_of_two, split
 
 TINY = 1e-140
@@ -17,8 +17,8 @@ NEGLIGIBLE = 1e-20
 BAND = 3
 
 
-@kernel
-def workspace(arcs: tuple, n_states: int, n_frames: int) -> tuple:
+@inner
+def _workspace(arcs: tuple, n_states: int, n_frames: int) -> tuple:
     """The arcs' weights, the band's, the arcs into states that lie outside it, and room for the passes.
 
     An arc's uses are counted at `places[arc]`: the band's come first, by source and then step.
@@ -40,7 +40,7 @@ def workspace(arcs: tuple, n_states: int, n_frames: int) -> tuple:
     return weights, band, far[:n_far], places, np.empty((n_frames, n_states)), alpha, beta, uses
 
 
-@kernel
+@inner
 def _forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, work: tuple) -> float:
     """Each row of `alpha` is divided by the sum of the row before; `emitted` takes that factor in."""
     first, source, target, _, _, _ = arcs
@@ -83,7 +83,7 @@ def _forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, work: tuple) 
     return log_total + np.log(product) + np.log(alpha[n_frames, width - 1])
 
 
-@kernel
+@inner
 def _backward(arcs: tuple, n_frames: int, work: tuple) -> float:
     """Leaves the posteriors in `emitted`. Returns a bound on the relative error."""
     first, source, target, _, _, _ = arcs
@@ -134,18 +134,29 @@ def forward_backward(
     columns: np.ndarray,
     slots: np.ndarray,
     frames: np.ndarray,
-    work: tuple,
+    offsets: np.ndarray,
     posteriors: np.ndarray,
     counts: np.ndarray,
-) -> float:
-    """One sequence's log-likelihood; or NaN, with nothing added, if its range was too great."""
+) -> np.ndarray:
+    """Add state `i`'s posteriors to column `slots[i]`, and arc uses to `counts`. Returns log-likelihoods.
+
+    A sequence whose range is too great gets NaN and adds nothing.
+    """
+    totals, longest = np.empty(len(offsets) - 1), np.int64(0)
+    for sequence in range(len(totals)):
+        longest = max(longest, offsets[sequence + 1] - offsets[sequence])
+    work = _workspace(arcs, len(columns), longest)
     weights, _, _, places, smoothed, _, _, uses = work
-    log_total = _forward(arcs, columns, frames, work)
-    if not (np.isfinite(log_total) and _backward(arcs, len(frames), work) < NEGLIGIBLE):
-        return np.nan
-    for frame in range(len(frames)):
-        for state in range(len(slots)):
-            posteriors[frame, np.uint64(slots[state])] += smoothed[frame, state]
-    for arc in range(len(weights)):
-        counts[arcs[5][arc]] += uses[places[arc]] * weights[arc]
-    return log_total
+    for sequence in range(len(totals)):
+        begin, end = offsets[sequence], offsets[sequence + 1]
+        totals[sequence] = _forward(arcs, columns, frames[begin:end], work)
+        if not (abs(totals[sequence]) < np.inf and _backward(arcs, end - begin, work) < NEGLIGIBLE):
+            totals[sequence] = np.nan
+            continue
+        own = posteriors[begin:end]
+        for frame in range(len(own)):
+            for state in range(len(slots)):
+                own[frame, np.uint64(slots[state])] += smoothed[frame, state]
+        for arc in range(len(weights)):
+            counts[arcs[5][arc]] += uses[places[arc]] * weights[arc]
+    return totals

@@ -6,7 +6,7 @@ has no children, and when the root has just one child, all paths agree on that c
 
 import numpy as np
 
-from ._jit import kernel
+from ._jit import inner, kernel
 
 # A token's fields. STEP is 2 * state, plus 1 if entered through a junction. CHILD_XOR is the
 # exclusive or of its children, so it names the last one left. A free token's PARENT is the next free.
@@ -15,7 +15,7 @@ STEP, PARENT, N_CHILDREN, CHILD_XOR = range(4)
 N_ACTIVE, ROOT, FREE, N_FREE, LAG = range(5)
 
 
-@kernel
+@inner
 def _release(tokens: np.ndarray, counters: np.ndarray, dropped: np.ndarray) -> None:
     """Free those of the tokens that have no children, and the ancestors that this leaves childless."""
     n_dropped, free, n_freed = 0, np.uint32(counters[FREE]), 0
@@ -74,19 +74,21 @@ def commit(active: tuple, tokens: np.ndarray, counters: np.ndarray, n_open: int)
     """Drop the paths that differ from the best one anywhere but in the last `n_open` frames."""
     nodes, scores, held = active
     n_active = counters[N_ACTIVE]
-    # Each token's ancestor at the last frame that is decided, so that no stretch is walked twice.
-    ancestor = np.full(len(tokens), -1, np.int64)
+    # Each token's ancestor at the last frame that is decided, plus one, so that no stretch is walked twice.
+    ancestor = np.zeros(len(tokens), np.int64)
+    best = 0
     for index in range(n_active):
+        best = index if scores[index] > scores[best] else best
         known, steps = held[index], 0
-        while ancestor[known] < 0 and steps < n_open:
+        while ancestor[known] == 0 and steps < n_open:
             known, steps = tokens[known, PARENT], steps + 1
-        if ancestor[known] < 0:
-            ancestor[known] = known
+        if ancestor[known] == 0:
+            ancestor[known] = known + 1
         token = held[index]
         while token != known:
             ancestor[token] = ancestor[known]
             token = tokens[token, PARENT]
-    chosen = ancestor[held[np.argmax(scores[:n_active])]]
+    chosen = ancestor[held[best]]
     dropped, kept = np.empty(n_active, np.uint32), 0
     for index in range(n_active):
         if ancestor[held[index]] == chosen:

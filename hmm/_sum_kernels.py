@@ -10,7 +10,7 @@ node, then the origin and the goal (see `Topology.all_arcs`).
 import numpy as np
 
 from . import _scaled_kernels as scaled
-from ._jit import inlined, kernel
+from ._jit import inlined, inner, kernel
 from ._powers import LN_2, normalised, power_of_two, split
 
 BLOCK_CELLS = 4096
@@ -39,11 +39,11 @@ def _arriving(arcs: tuple, mantissas: np.ndarray, exponents: np.ndarray, row: in
     begin, count = arcs[0][node], np.int64(arcs[0][node + 1]) - np.int64(arcs[0][node])
     # A constant count lets the compiler unroll the loops for the usual state of a chain.
     if count == 3:
-        return _summed(arcs, mantissas, exponents, row, begin, 3)
+        return _summed(arcs, mantissas, exponents, row, begin, np.int64(3))
     return _summed(arcs, mantissas, exponents, row, begin, count)
 
 
-@kernel
+@inner
 def _split(values: np.ndarray, exponents: np.ndarray) -> None:
     """Turn logarithms into mantissas in place."""
     for index in range(len(values)):
@@ -59,12 +59,12 @@ def new_trellis(arcs: tuple, n_states: int, n_frames: int) -> tuple:
         mantissas[0, node], exponents[0, node] = 0.0, -np.inf
     mantissas[0, width - 2], exponents[0, width - 2] = 1.0, 0.0
     for node in range(n_states, width - 2):
-        total, top = _arriving(arcs, mantissas, exponents, 0, node)
+        total, top = _arriving(arcs, mantissas, exponents, np.int64(0), node)
         mantissas[0, node], exponents[0, node] = normalised(total, top)
     return mantissas, exponents
 
 
-@kernel
+@inner
 def _fill(
     arcs: tuple, columns: np.ndarray, frames: np.ndarray, mantissas: np.ndarray, exponents: np.ndarray
 ) -> None:
@@ -88,7 +88,7 @@ def _fill(
             mantissas[row, node], exponents[row, node] = normalised(total, top)
 
 
-@kernel
+@inner
 def _log_total(arcs: tuple, mantissas: np.ndarray, exponents: np.ndarray, row: int) -> float:
     total, top = _arriving(arcs, mantissas, exponents, row, mantissas.shape[1] - 1)
     return np.log(total) + top * LN_2
@@ -107,7 +107,7 @@ def forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, offsets: np.nd
             _fill(arcs, columns, frames[begin : begin + count], mantissas, exponents)
             for node in range(n_nodes + 2):
                 mantissas[0, node], exponents[0, node] = mantissas[count, node], exponents[count, node]
-        totals[sequence] = _log_total(arcs, mantissas, exponents, 0)
+        totals[sequence] = _log_total(arcs, mantissas, exponents, np.int64(0))
         for node in range(n_nodes):
             final[sequence, node] = np.log(mantissas[0, node]) + exponents[0, node] * LN_2
     return totals, final
@@ -137,7 +137,7 @@ def filter_step(
     return np.log(total) + top * LN_2
 
 
-@kernel
+@inner
 def _smooth(
     arcs: tuple, slots: np.ndarray, trellis: tuple, posteriors: np.ndarray, counts: np.ndarray
 ) -> None:
@@ -166,7 +166,7 @@ def _smooth(
 
 
 @kernel
-def forward_backward(
+def redo_declined(
     arcs: tuple,
     columns: np.ndarray,
     slots: np.ndarray,
@@ -174,25 +174,25 @@ def forward_backward(
     offsets: np.ndarray,
     posteriors: np.ndarray,
     counts: np.ndarray,
-) -> np.ndarray:
-    """Add state `i`'s posteriors to column `slots[i]`, and arc uses to `counts`. Returns log-likelihoods."""
-    totals = np.empty(len(offsets) - 1)
-    longest = 0
+    totals: np.ndarray,
+) -> None:
+    """Finish the work of `scaled.forward_backward`, for the sequences whose total it left as NaN."""
     for sequence in range(len(totals)):
-        longest = max(longest, offsets[sequence + 1] - offsets[sequence])
-    work = scaled.workspace(arcs, len(columns), longest)
-    for sequence in range(len(totals)):
-        begin, end = offsets[sequence], offsets[sequence + 1]
-        totals[sequence] = scaled.forward_backward(
-            arcs, columns, slots, frames[begin:end], work, posteriors[begin:end], counts
-        )
         if not np.isnan(totals[sequence]):
             continue
+        begin, end = offsets[sequence], offsets[sequence + 1]
         mantissas, exponents = new_trellis(arcs, len(columns), end - begin)
         _fill(arcs, columns, frames[begin:end], mantissas, exponents)
         totals[sequence] = _log_total(arcs, mantissas, exponents, end - begin)
         if totals[sequence] > -np.inf:
             _smooth(arcs, slots, (mantissas, exponents), posteriors[begin:end], counts)
+
+
+def forward_backward(*problem: tuple | np.ndarray) -> np.ndarray:
+    """`scaled.forward_backward`, made exact. Joined here in Python so that each compiles only if needed."""
+    totals = scaled.forward_backward(*problem)
+    if np.isnan(totals).any():
+        redo_declined(*problem, totals)
     return totals
 
 
