@@ -55,8 +55,8 @@ def stock(*videos: Path) -> Cost:
     return Cost(time.perf_counter() - wall, time.process_time() - cpu)
 
 
-def encode(path: Path, pictures: Iterator[np.ndarray]) -> Path:
-    return write_video(path, pictures, fps=FPS, preset="veryfast")
+def encode(path: Path, pictures: Iterator[np.ndarray], quality: int = 23) -> Path:
+    return write_video(path, pictures, fps=FPS, preset="veryfast", crf=str(quality))
 
 
 def repeat(video: Path, times: int) -> Path:
@@ -102,7 +102,8 @@ class Benchmark:
         grain = random.normal(0, SENSOR_NOISE, (2 * SIZE[1], *room.shape[1:])).round().astype(np.int16)
         rows = random.integers(SIZE[1], size=seconds * FPS)
         pictures = ((room + grain[top : top + SIZE[1]]).clip(0, 255).astype(np.uint8) for top in rows)
-        return encode(self.scratch / f"room-{seconds}.mp4", pictures)
+        # At the usual quality the encoder would smooth the noise away.
+        return encode(self.scratch / f"room-{seconds}.mp4", pictures, quality=16)
 
     def ours(self, *arguments: object) -> Cost:
         line = [sys.executable, "-m", "signtrellis.app", *map(str, arguments), "--model", self.model]

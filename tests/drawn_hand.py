@@ -90,13 +90,13 @@ def write_video(
     stamps=None,
     muxer=None,
     edit=None,
-    preset="ultrafast",
+    **encoder,
 ):
     """Encode BGR pictures. `stamps` are in frames; `muxer` holds its options; `edit` changes the stream."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=muxer or {}) as container:
-        fast = {"preset": preset, "x265-params": "log-level=none", "deadline": "realtime"}
-        stream = container.add_stream(codec, rate=fps, options=fast)
+        fast = {"preset": "ultrafast", "x265-params": "log-level=none", "deadline": "realtime"}
+        stream = container.add_stream(codec, rate=fps, options=fast | encoder)
         stream.pix_fmt = pixels
         for index, picture in enumerate(pictures):
             if not index:

@@ -9,7 +9,8 @@ from ..opencv import cv2
 from .picture import Picture, Window
 
 # In levels of a thumbnail's pixel: above sensor noise and compression, below a hand on any background.
-_LEAST_CHANGE = 14
+# A dim picture has less contrast, so there it is a share of the brightness.
+_LEAST_CHANGE, _LEAST_CHANGE_WHEN_DIM, _SHARE_OF_BRIGHTNESS = 14, 6, 0.2
 
 
 class Movement(NamedTuple):
@@ -18,21 +19,22 @@ class Movement(NamedTuple):
     """Something as thick as a hand has moved, and is not joined to a known hand as its arm would be."""
 
 
-def changed_cells(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+def _changed_cells(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     """For two small colour images, true where they differ by more than noise."""
     blue, green, red = cv2.split(cv2.absdiff(before, after))
-    return np.maximum(np.maximum(blue, green), red) > _LEAST_CHANGE
+    least = min(max(_SHARE_OF_BRIGHTNESS * max(cv2.mean(after)), _LEAST_CHANGE_WHEN_DIM), _LEAST_CHANGE)
+    return np.maximum(np.maximum(blue, green), red) > least
 
 
 def changed_share(before: np.ndarray, after: Picture, window: Window) -> float:
     """The share of an upright window's area that has changed since the thumbnail `before`."""
-    changed = changed_cells(before, after.thumbnail)[_cells(window, after)]
+    changed = _changed_cells(before, after.thumbnail)[_cells(window, after)]
     return np.count_nonzero(changed) / (window.side * after.thumbnail_scale) ** 2
 
 
 def movement(before: np.ndarray, after: Picture, known: Sequence[Window], thickness: float) -> Movement:
     """Changes thinner than `thickness` pixels are the edges of a swaying body."""
-    changed = changed_cells(before, after.thumbnail)
+    changed = _changed_cells(before, after.thumbnail)
     if np.count_nonzero(changed) < 4:
         return Movement(False, False)
     brush = np.ones((max(round(thickness * after.thumbnail_scale), 2),) * 2, np.uint8)

@@ -11,7 +11,9 @@ from .signer import Signer
 from .tracks import LEAST_PRESENCE, Track, assign_slots, same_hand
 
 _LEAST_PALM_SCORE = 0.5
-# Seconds between palm searches while the picture changes, by how many hands are already followed.
+# A hand on its way in is blurred. Even a faint sign of one is worth another search on the next frame.
+_FAINT_PALM_SCORE = 0.3
+# Seconds between palm searches while the picture changes, by how many raised hands are already followed.
 _SEARCH_PERIOD = (0.11, 0.18)
 # And while only the known hand and its arm move, which may hide the other hand.
 _SLOW_SEARCH_PERIOD = 0.5
@@ -31,6 +33,7 @@ class Hands:
         self._searched: np.ndarray | None = None
         self._known_then: list[Window] = []
         self._search_time = -math.inf
+        self._nearly_found = False
         self._searches = self._retries = 0
 
     def update(self, picture: Picture, time: float) -> None:
@@ -52,6 +55,9 @@ class Hands:
         if self.tracks:
             assign_slots(self.tracks)
 
+    def _raised(self) -> list[Window]:
+        return [track.window for track in self.tracks if not self._signer.rests(track.window)]
+
     def _is_welcome(self, track: Track) -> bool:
         return self._signer.owns(track) and not any(
             same_hand(track.hand, other.hand) or track.scale < _LEAST_SIZE_OF_PAIR * other.scale
@@ -63,9 +69,10 @@ class Hands:
         if self._searched is None or just_lost:
             self._retries = 0
             return True
-        if waited < _SEARCH_PERIOD[len(self.tracks)]:
+        raised = self._raised()
+        if waited < _SEARCH_PERIOD[len(raised)] and (raised or not self._nearly_found):
             return False
-        known = self._known_then + [track.window for track in self.tracks]
+        known = self._known_then + raised
         face = self._signer.face
         moved = movement(self._searched, picture, known, _THICKNESS * face.width if face else 0)
         if moved.apart or (moved.anywhere and (self._lost or waited >= _SLOW_SEARCH_PERIOD)):
@@ -81,8 +88,10 @@ class Hands:
         # The face may be a bystander's, so with no hand in view every third search covers everything.
         everywhere = not self.tracks and self._searches % 3 == 0
         space = picture.whole if everywhere else self._signer.signing_space(picture)
-        for palm in self._networks.palms(picture, space, _LEAST_PALM_SCORE):
-            if len(self.tracks) == 2:
+        palms = self._networks.palms(picture, space, _FAINT_PALM_SCORE)
+        self._nearly_found = any(not self._signer.rests(palm.window) for palm in palms)
+        for palm in palms:
+            if len(self.tracks) == 2 or palm.score < _LEAST_PALM_SCORE:
                 break
             if any(palm.belongs_to(track.hand) for track in self.tracks):
                 continue
@@ -92,7 +101,7 @@ class Hands:
                 self._recall(track)
                 self.tracks.append(track)
         self._searched, self._search_time = picture.thumbnail, time
-        self._known_then = [track.window for track in self.tracks]
+        self._known_then = self._raised()
 
     def _recall(self, track: Track) -> None:
         def distance(lost: Track) -> float:

@@ -57,6 +57,7 @@ class Palm(NamedTuple):
     """Where the hand network should look."""
     spine: np.ndarray
     """The wrist and the middle knuckle, as rows."""
+    score: float
 
     def belongs_to(self, hand: Hand) -> bool:
         apart = np.linalg.norm(self.spine - hand.points[[0, 9], :2], axis=1).mean()
@@ -85,10 +86,10 @@ class Networks:
     def palms(self, picture: Picture, window: Window, least_score: float) -> list[Palm]:
         """Likeliest first."""
         palms = []
-        for box, keypoints, _ in self._palm.detect(picture, window, least_score):
+        for box, keypoints, score in self._palm.detect(picture, window, least_score):
             turned = box._replace(angle=_angle_to_upright(keypoints[2] - keypoints[0]))
             whole_hand = turned.moved(-0.5 * turned.axes[1])._replace(side=2.6 * turned.side)
-            palms.append(Palm(whole_hand, keypoints[[0, 2]]))
+            palms.append(Palm(whole_hand, keypoints[[0, 2]], score))
         return palms
 
     def faces(

@@ -10,6 +10,7 @@ from ..opencv import cv2
 
 _THUMBNAIL_SIDE = 96
 _BAR_BRIGHTNESS = 20
+_WIDEST_BAR = 0.38
 
 
 class Window(NamedTuple):
@@ -81,9 +82,10 @@ class Picture:
         lit = cv2.cvtColor(self.thumbnail, cv2.COLOR_BGR2GRAY) > _BAR_BRIGHTNESS
         x, y, wide, high = cv2.boundingRect(lit.view(np.uint8))
         size = np.array([self.width, self.height], float)
-        if min(wide, high) < min(lit.shape) / 4:
-            return np.array([(0, 0), size])
-        return np.array([(x, y), (x + wide, y + high)]) * size / lit.shape[::-1]
+        # Bars come in equal pairs, which tells them from the dark side of a room.
+        bars = np.minimum((x, y), np.subtract(lit.shape[::-1], (x + wide, y + high))) / lit.shape[::-1]
+        bars[bars > _WIDEST_BAR] = 0
+        return np.array([bars, 1 - bars]) * size
 
     @cached_property
     def whole(self) -> Window:

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from ..errors import SigntrellisError
 # MediaPipe imports these for plotting and microphones, which takes five times as long as the rest of it.
 _UNUSED_IMPORTS = ("matplotlib", "matplotlib.pyplot", "sounddevice")
 _starting = threading.Lock()
+_reading = threading.local()
 
 
 class Network:
@@ -38,7 +39,11 @@ class Network:
     def __call__(self, rgb: np.ndarray) -> list[np.ndarray]:
         """The network's outputs, each flattened, for a square picture of `side` pixels."""
         image = self._mediapipe.Image(self._mediapipe.ImageFormat.SRGB, rgb)
-        return [output.embedding for output in self._embedder.embed(image).embeddings]
+        _reading.ours = True
+        try:
+            return [output.embedding for output in self._embedder.embed(image).embeddings]
+        finally:
+            _reading.ours = False
 
     def close(self) -> None:
         self._embedder.close()
@@ -60,12 +65,32 @@ def _import_mediapipe() -> Any:
     }
     sys.modules.update(deferred)
     try:
-        return importlib.import_module("mediapipe")
+        mediapipe = importlib.import_module("mediapipe")
     except ImportError as error:
         raise SigntrellisError(f"MediaPipe can't be loaded ({error}). Install signtrellis again.") from error
     finally:
         for name in deferred:
             del sys.modules[name]
+    _speed_up_results(mediapipe.tasks.vision.ImageEmbedderResult)
+    return mediapipe
+
+
+def _speed_up_results(result_type: Any) -> None:
+    """MediaPipe copies outputs through a list, which takes a seventh of a palm search. Copy ours whole."""
+    # Releases before its C interface return arrays already.
+    if (by_list := getattr(result_type, "from_ctypes", None)) is None:
+        return
+
+    def from_ctypes(result: Any) -> Any:
+        if not getattr(_reading, "ours", False):
+            return by_list(result)
+        outputs = result.embeddings[: result.embeddings_count]
+        arrays = (
+            np.ctypeslib.as_array(one.float_embedding, [one.values_count]).astype(float) for one in outputs
+        )
+        return result_type([SimpleNamespace(embedding=array) for array in arrays])
+
+    result_type.from_ctypes = staticmethod(from_ctypes)
 
 
 @contextmanager

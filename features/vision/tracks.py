@@ -11,12 +11,14 @@ from .picture import Picture, Window
 
 LEAST_PRESENCE = 0.5
 # Optical flow stands in for the network for this many seconds, if the hand has drifted no more than this:
-# for one frame of a smooth movement, for longer in a held pose, and longest for a hand that hangs at rest.
-_SMOOTH = (0.085, Drift(travel=0.15, bending=0.05, mismatch=12, worst_mismatch=30))
+# for two frames of a smooth movement, for longer in a held pose, and longest for a hand that hangs at rest.
+_SMOOTH = (0.15, Drift(travel=0.15, bending=0.05, mismatch=12, worst_mismatch=30))
 _HELD = (0.35, Drift(travel=0.08, bending=0.02, mismatch=7, worst_mismatch=14))
 _RESTING = (1.0, Drift(travel=0.2, bending=0.25, mismatch=20, worst_mismatch=math.inf))
 # A window that missed the hand's centre by this share of its side gives distorted landmarks.
 _WORST_AIM = 0.2
+# A hand that moved this share of its window in one frame is too blurred for the exact network to be worth it.
+_BLURRING_STEP = 0.15
 # Evidence of side is in log odds. Its cap bounds how long a wrong start can last.
 _MOST_EVIDENCE = 12.0
 _SWITCH_MARGIN = 2.0
@@ -30,9 +32,9 @@ class Track:
         """For its being a right hand."""
         self.scale = hand.scale
         """A running mean of `Hand.scale`."""
-        self._born = time
         self.hand, self.seen = hand, time
-        self._take(hand, picture, time)
+        # It comes from the palm detector's rough window.
+        self._take(hand, picture, time, exact=False)
 
     @property
     def window(self) -> Window:
@@ -40,19 +42,21 @@ class Track:
 
     def follow(self, networks: Networks, picture: Picture, time: float, *, resting: bool) -> bool:
         """Move on to a new picture. False if the hand is lost."""
-        if carried := self._carry(picture, time, (_RESTING,) if resting else (_SMOOTH, _HELD)):
+        allowances = (_RESTING,) if resting else (_SMOOTH, _HELD) if self._exact else ()
+        if carried := self._carry(picture, time, allowances):
             self._move_to(carried, time)
             return True
         start = self._measured.window
         expected = self.window.centre - start.centre + 0.7 * self._velocity * min(time - self.seen, 0.15)
         aim = self.window.moved(start.centre + self._glimpse.shift(picture, expected) - self.window.centre)
-        hand = networks.hand(picture, aim, rough=resting)
+        blurred = math.dist(aim.centre, self.window.centre) > _BLURRING_STEP * aim.side
+        hand = networks.hand(picture, aim, rough=resting or blurred)
         missed = math.dist(hand.window.centre, aim.centre) > _WORST_AIM * aim.side
         if hand.presence > 0.1 and not resting and (missed or hand.presence < LEAST_PRESENCE):
             hand = max(networks.hand(picture, hand.window), hand, key=lambda one: one.presence)
         if hand.presence < LEAST_PRESENCE:
             return False
-        self._take(hand, picture, time)
+        self._take(hand, picture, time, exact=not (resting or blurred))
         return True
 
     def inherit(self, earlier: "Track") -> None:
@@ -71,10 +75,10 @@ class Track:
             evidence += 2.5 * math.tanh((face.nose[0] - forearm) / face.width)
         self.evidence = min(max(self.evidence + evidence / 2, -_MOST_EVIDENCE), _MOST_EVIDENCE)
 
-    def _take(self, hand: Hand, picture: Picture, time: float) -> None:
+    def _take(self, hand: Hand, picture: Picture, time: float, *, exact: bool) -> None:
         self._move_to(hand, time)
         self.scale += 0.25 * (hand.scale - self.scale)
-        self._measured, self._measured_time = hand, time
+        self._measured, self._measured_time, self._exact = hand, time, exact
         self._glimpse = Glimpse(picture, hand)
 
     def _move_to(self, hand: Hand, time: float) -> None:
@@ -86,8 +90,7 @@ class Track:
     ) -> Hand | None:
         """The hand as last measured, moved by optical flow, if that is as good as measuring it again."""
         limits = [limit for seconds, limit in allowances if time - self._measured_time <= seconds]
-        # The first landmarks come from the palm detector's rough window, and deserve a second pass.
-        if not limits or (self._measured_time == self._born and _RESTING not in allowances):
+        if not limits:
             return None
         steps, drift = self._glimpse.flow(picture)
         if not any(map(drift.within, limits)):

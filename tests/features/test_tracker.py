@@ -128,6 +128,10 @@ def test_a_still_noisy_scene_is_left_alone_until_a_hand_enters(track, runs):
     assert runs.total() <= 8
 
 
+def test_a_hand_entering_a_dim_room_is_noticed(track):
+    assert seen(track([blank() // 9] * 60 + [hand_picture() // 9] * 2))[60:].any()
+
+
 def test_a_held_hand_is_seldom_measured_but_a_change_of_finger_is_seen(track, runs):
     recording = track([*[hand_picture()] * 30, hand_picture(fingers=(True, True, True, True, False))])
     assert seen(recording)[:, 0].all()
