@@ -9,7 +9,7 @@ from .options import json_option, model_option
 
 NEXT = """
 Next:
-  signtrellis show book     see how a sign is made
+  signtrellis show please   see how a sign is made
   signtrellis live          sign it at your webcam
   signtrellis teach hello   teach it a sign of your own"""
 

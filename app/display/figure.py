@@ -52,7 +52,7 @@ class Framing(NamedTuple):
         faces = recording.face[np.isfinite(recording.face).all(axis=1)]
         if len(faces):
             x, y, width = np.median(faces, axis=0)
-            body = np.array([[x - 2 * width, y - 1.1 * width], [x + 2 * width, y + 3.4 * width]])
+            body = np.array([[x - 2 * width, y - 1.3 * width], [x + 2 * width, y + 3.4 * width]])
             points = np.concatenate([points[points[:, 1] < y + 3.8 * width], body])
         if not len(points):
             return cls()
@@ -80,10 +80,11 @@ def _palm_length(hand: np.ndarray) -> float:
 def draw_skeletons(canvas: Canvas, landmarks: Landmarks, project: Projection) -> None:
     for slot, hand in _seen_hands(landmarks, project):
         width = float(np.clip(_palm_length(hand) / 22, 2, 5))
-        for chain in (PALM, *FINGERS):
-            points = hand[chain].tolist()
-            for start, end in pairwise(points):
-                canvas.line(start, end, width, theme.HANDS[slot])
+        bones = [bone for chain in (PALM, *FINGERS) for bone in pairwise(hand[chain].tolist())]
+        # The dark edge keeps them visible on any background.
+        for colour, edge in ((theme.blend(theme.HANDS[slot], theme.NIGHT, 0.7), 2), (theme.HANDS[slot], 0)):
+            for start, end in bones:
+                canvas.line(start, end, width + edge, colour)
         for tip in hand[TIPS].tolist():
             canvas.disc(tip, 1.3 * width, theme.BRIGHT)
 

@@ -1,10 +1,14 @@
 """Finding a font on this computer that has the letters of a piece of text."""
 
+import re
 from functools import cache, lru_cache
 
 import pygame
 from fontTools import unicodedata
 from fontTools.ttLib import TTFont, TTLibError
+
+SYMBOLS = "Zsym"
+"""The script code of emoji and other pictures."""
 
 INTERFACE = ("inter", "segoeui", "helveticaneue", "notosans", "ubuntu", "liberationsans", "dejavusans")
 WIDE_COVERAGE = (
@@ -27,7 +31,7 @@ def _letters(path: str) -> frozenset[int]:
 def _families(script: str) -> list[str]:
     """Installed families worth trying for an ISO 15924 script, likeliest first."""
     installed = pygame.font.get_fonts()
-    name = unicodedata.script_name(script, default="").replace(" ", "").replace("_", "").lower()
+    name = "symbols" if script == SYMBOLS else re.sub("[ _]", "", unicodedata.script_name(script)).lower()
     named = sorted((it for it in installed if name in it), key=lambda it: ("sans" not in it, len(it)))
     own = [] if script == "Hani" else named  # "han" is a part of many unrelated names.
     return [it for it in dict.fromkeys([*INTERFACE, *own, *WIDE_COVERAGE]) if it in installed]

@@ -45,7 +45,7 @@ def _heading(canvas: Canvas, text: str, box: Box, top: float, aside: str = "") -
 
 
 def _draw_belief(canvas: Canvas, belief: Belief | None, box: Box) -> None:
-    leading = [it for it in (belief.leading[:BARS] if belief else []) if it.probability >= WORTH_SHOWING]
+    leading = belief.leading if belief and belief.leading and belief.leading[0][1] >= WORTH_SHOWING else []
     _heading(canvas, "Being signed now", box, box.top)
     for rank in range(BARS):
         middle = box.top + 30 + 44 * rank

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pygame
 from fontTools.unicodedata import script, script_horizontal_direction
 
-from .fonts import font_path
+from .fonts import SYMBOLS, font_path
 from .plain import printable
 from .theme import BRIGHT, Colour
 
@@ -17,7 +17,6 @@ LONGEST = 200
 """Characters. No line has room for more, and SDL limits the width of a surface."""
 
 _COMMON = "Zyyy"
-_SYMBOLS = "Zsym"
 
 
 class Run(NamedTuple):
@@ -33,7 +32,7 @@ def runs(text: str) -> list[Run]:
     """Split `text` where its script changes, and order the pieces as they stand from left to right."""
     pieces: list[Run] = []
     for letter in text:
-        code = _SYMBOLS if unicodedata.category(letter) == "So" else script(letter)
+        code = SYMBOLS if unicodedata.category(letter) == "So" else script(letter)
         if letter.isdecimal():
             pieces.append(Run(letter, code))
             if len(pieces) > 1 and pieces[-2].text.isdecimal():
@@ -62,7 +61,7 @@ def _visual_order(pieces: list[Run]) -> list[Run]:
         if piece.right_to_left or (start is not None and piece.text.isdecimal()):
             start = len(ordered) if start is None else start
             end = len(ordered) + 1
-        elif piece.script not in (_COMMON, _SYMBOLS) and start is not None:
+        elif piece.script not in (_COMMON, SYMBOLS) and start is not None:
             ordered[start:end] = ordered[start:end][::-1]
             start = None
         ordered.append(piece)

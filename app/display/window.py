@@ -72,6 +72,8 @@ def _read_event(event: pygame.Event) -> Input | None:
         return None
     if event.key == pygame.K_c and event.mod & pygame.KMOD_CTRL:
         return Input("close")
+    if event.key == pygame.K_v and event.mod & (pygame.KMOD_CTRL | pygame.KMOD_GUI):
+        return Input("text", " ".join(pygame.scrap.get_text().split()))
     name = pygame.key.name(event.key, use_compat=False).lower()
     if not name.isascii() and pygame.KSCAN_A <= event.scancode <= pygame.KSCAN_Z:
         name = chr(ord("a") + event.scancode - pygame.KSCAN_A)  # A Cyrillic, Greek or Arabic layout.
@@ -80,6 +82,7 @@ def _read_event(event: pygame.Event) -> Input | None:
 
 def _start_video(instead: str) -> None:
     problem = NoDisplayError(f"There is no display to open a window on. {instead}")
+    os.environ.setdefault("SDL_IME_SHOW_UI", "1")  # Input methods draw their own candidates.
     if sys.platform == "linux":
         if not any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")):
             raise problem

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import click
+import numpy as np
 
 from ...features.recording import Landmarks, Recording
 from ..api import Recogniser
@@ -25,6 +26,7 @@ CREDIT = "Recordings of intel-iot-devkit/sample-videos, CC BY 4.0"
 REST = 0.4
 """Seconds kept on either side of each sign."""
 BAR = 26
+FACE_WIDTH = 0.1
 
 
 class Scene(NamedTuple):
@@ -33,13 +35,20 @@ class Scene(NamedTuple):
     end: float
 
 
+def _centred(recording: Recording) -> Recording:
+    """The signer stood somewhere else in each video, and would otherwise jump about."""
+    x, y, width = np.nanmedian(recording.face, axis=0)
+    hands, face = ((points - (x, y, 0)) * FACE_WIDTH / width for points in (recording.hands, recording.face))
+    return Recording(recording.time, hands, face)
+
+
 def demo_stream() -> tuple[Recording, list[Scene]]:
     frames: list[Landmarks] = []
     scenes = []
     for path in sorted(DEMO.glob("*.npz")):
         recording = Recording.load(path)
         active = [frame.time for frame in recording if signing_hands(frame).any()]
-        recording = recording.between(active[0] - REST, active[-1] + REST)
+        recording = _centred(recording.between(active[0] - REST, active[-1] + REST))
         start = frames[-1].time + 1 / 15 if frames else 0.0
         frames += [frame._replace(time=start + frame.time - float(recording.time[0])) for frame in recording]
         scenes.append(Scene(path.stem, start, frames[-1].time))

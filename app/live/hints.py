@@ -29,13 +29,15 @@ class Hints:
         self._near_miss: Detection | None = None
         self._near_miss_until = -math.inf
 
-    def push(self, landmarks: Landmarks, image: np.ndarray | None, rejected: Detection | None) -> None:
+    def push(self, landmarks: Landmarks, image: np.ndarray | None, miss: Detection | None) -> None:
         self._now = landmarks.time
         cause = _cause(landmarks, image)
         if cause != self._cause:
             self._cause, self._since = cause, self._now
-        if rejected is not None and rejected != self._near_miss:
-            self._near_miss, self._near_miss_until = rejected, self._now + 1.5 * PATIENCE
+            if cause is None:  # A new try has begun.
+                self._near_miss = None
+        if miss:
+            self._near_miss, self._near_miss_until = miss, self._now + 1.5 * PATIENCE
 
     def recognised(self) -> None:
         """A sign was reported, so all is well for now."""
@@ -44,7 +46,7 @@ class Hints:
     @property
     def notice(self) -> Notice | None:
         if self._near_miss and self._now < self._near_miss_until:
-            return Notice(f"Not sure. Looked most like “{self._near_miss.sign}”", "warning")
+            return Notice(f"Not recognised. Looked most like “{self._near_miss.sign}”", "warning")
         patience = PATIENCE / 2 if self._cause in (TOO_DARK, TOO_FAR) else PATIENCE
         return self._cause if self._now - self._since >= patience else None
 

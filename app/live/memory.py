@@ -28,9 +28,8 @@ class Memory:
         self.captions: deque[Detection] = deque(maxlen=12)
         self.attempt: Attempt | None = None
         self._frames: deque[Landmarks] = deque()
-        self._rejected: Detection | None = None
 
-    def push(self, landmarks: Landmarks, detections: Sequence[Detection], rejected: Detection | None) -> None:
+    def push(self, landmarks: Landmarks, detections: Sequence[Detection], miss: Detection | None) -> None:
         if not self._frames or landmarks.time > self._frames[-1].time:
             self._frames.append(landmarks)
         while self._frames[0].time < landmarks.time - KEPT_SECONDS:
@@ -43,11 +42,10 @@ class Memory:
         last = self.attempt
         if detections:
             self._keep(detections[-1], reported=True)
-        elif rejected and rejected != self._rejected and not self._is_tail_of_sign(rejected):
-            self._keep(rejected, reported=False)
+        elif miss and not self._is_tail_of_sign(miss):
+            self._keep(miss, reported=False)
         elif last and landmarks.time <= last.detection.end + MARGIN:
             self._keep(last.detection, reported=last.reported)
-        self._rejected = rejected
 
     def retract(self, attempt: Attempt) -> None:
         """Forget a sign that the user has corrected."""
@@ -57,9 +55,9 @@ class Memory:
         if self.attempt and self.attempt.detection == attempt.detection:
             self.attempt = None
 
-    def _is_tail_of_sign(self, rejected: Detection) -> bool:
+    def _is_tail_of_sign(self, miss: Detection) -> bool:
         """Lowering the hands, or reaching for the keyboard, must not replace a sign still in the captions."""
-        return bool(self.captions) and rejected.start - self.captions[-1].end < CAPTION_SECONDS / 2
+        return bool(self.captions) and miss.start - self.captions[-1].end < CAPTION_SECONDS / 2
 
     def _keep(self, detection: Detection, *, reported: bool) -> None:
         recording = excerpt(self._frames, detection.start - MARGIN, detection.end + MARGIN)

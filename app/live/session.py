@@ -16,6 +16,7 @@ from ..teaching.lesson import Lesson
 from ..teaching.teacher import Teacher
 from .hints import Hints
 from .memory import Memory
+from .misses import Misses
 
 NOTICE_SECONDS = {"plain": 2.5, "good": 2.5, "warning": 6.0, "recording": 2.5}
 
@@ -51,6 +52,7 @@ class Session:
         self.teacher = teacher
         self.memory = Memory()
         self.hints = Hints()
+        self._misses = Misses(recogniser)
         self.image: np.ndarray | None = None
         self.landmarks: Landmarks | None = None
         self.reported_at = -math.inf
@@ -80,15 +82,18 @@ class Session:
             self.teacher.push(landmarks)
             self.hints.push(landmarks, self.image, None)
         elif not self.paused:
-            self._report(self.recogniser.push_landmarks(landmarks))
-            self.hints.push(landmarks, self.image, self.recogniser.rejected)
+            detections = self.recogniser.push_landmarks(landmarks)
+            miss = self._misses.push(landmarks, detections)
+            self.hints.push(landmarks, self.image, miss)
+            self._report(detections, miss)
         if self.narrate:
             self._narrate()
         return True
 
     def settle(self) -> None:
         """Report the signs that are still open, before a pause or at the end."""
-        self._report(self.recogniser.finish())
+        detections = self.recogniser.finish()
+        self._report(detections, self._misses.finish(detections))
 
     def _narrate(self) -> None:
         lines = {}
@@ -105,14 +110,15 @@ class Session:
     def _adopt_new_model(self) -> None:
         if self.teacher:
             if learned := self.teacher.collect():
-                self._report(self.recogniser.use(learned.model))
+                self.settle()
+                self.recogniser.use(learned.model)
             self.teacher.announce()
 
-    def _report(self, detections: Sequence[Detection]) -> None:
+    def _report(self, detections: Sequence[Detection], miss: Detection | None) -> None:
         for detection in detections:
             self.hints.recognised()
             for output in self.outputs:
                 output.send(detection)
             self.reported_at = time.monotonic()
         if self.landmarks:
-            self.memory.push(self.landmarks, detections, self.recogniser.rejected)
+            self.memory.push(self.landmarks, detections, miss)

@@ -38,6 +38,9 @@ _KNUCKLES = [5, 9, 13, 17]
 
 class Take(NamedTuple):
     recording: Recording
+    start: float
+    end: float
+    """When the hands went up, and when they were last up, on the stream's clock."""
 
 
 class Refusal(NamedTuple):
@@ -64,8 +67,8 @@ def excerpt(frames: deque[Landmarks], start: float, end: float) -> Recording:
 class TakeCutter:
     def __init__(self) -> None:
         self._frames: deque[Landmarks] = deque()
-        self._raised: list[float] = []
-        """When a hand was up, in the present stretch."""
+        self._raised: tuple[float, float] | None = None
+        """The first and the last time that a hand was up, in the present stretch."""
         self._pose = np.full((2, 21, 3), np.nan)
         self._still_since = 0.0
         self._go = math.inf
@@ -86,7 +89,7 @@ class TakeCutter:
         raised = signing_hands(landmarks)
         if raised.any():
             self._watch_stillness(np.where(raised[:, None, None], landmarks.hands, np.nan), now)
-            self._raised.append(now)
+            self._raised = (self._raised[0] if self._raised else now, now)
         if not self._raised:
             return None
         if now - self._raised[-1] >= REST:
@@ -105,8 +108,8 @@ class TakeCutter:
             return None
         last = self._raised[-1]
         only_lowered = last < self._go + (0 if self._began_in_time() else LOWERING)
-        outcome = None if only_lowered else self._cut(last + MARGIN)
-        self._raised = []
+        outcome = None if only_lowered else self._cut(last)
+        self._raised = None
         return outcome
 
     def _watch_stillness(self, hands: np.ndarray, now: float) -> None:
@@ -118,13 +121,13 @@ class TakeCutter:
             self._pose = np.where(np.isfinite(self._pose), self._pose, hands)
 
     def _began_in_time(self) -> bool:
-        return self._raised[0] >= self._go - EARLY
+        return self._raised is not None and self._raised[0] >= self._go - EARLY
 
     def _start(self) -> float:
-        return self._raised[0] if self._began_in_time() else self._go
+        return self._raised[0] if self._raised and self._began_in_time() else self._go
 
-    def _cut(self, end: float) -> Take | Refusal:
-        start, last = self._start(), self._raised[-1]
+    def _cut(self, last: float) -> Take | Refusal:
+        start = self._start()
         if last - start < SHORTEST:
             return Refusal("a hand showed only for a moment. Sign a little slower, well inside the picture.")
         hands = excerpt(self._frames, start, last).hands
@@ -133,4 +136,5 @@ class TakeCutter:
             return Refusal("your hands kept getting lost. Add light, and keep them inside the picture.")
         if np.nanmedian(palms) < SMALLEST_PALM:
             return Refusal("your hands are too small in the picture. Come closer.")
-        return Take(excerpt(self._frames, start - MARGIN if self._began_in_time() else start, end))
+        lead = MARGIN if self._began_in_time() else 0
+        return Take(excerpt(self._frames, start - lead, last + MARGIN), start, last)

@@ -91,11 +91,12 @@ class BackgroundLesson(Lesson):
         return self._take() if self._now - self._frames[0].time >= BACKGROUND_SECONDS else None
 
     def _take(self) -> Take | Refusal:
-        recording = excerpt(self._frames, -math.inf, math.inf)
+        start, end = self._frames[0].time, self._frames[-1].time
+        recording = excerpt(self._frames, start, end)
         self._frames.clear()
         if not recording.shows_hand:
             return Refusal("no hand was in view. Move your hands about, as you do when not signing.")
-        return Take(recording)
+        return Take(recording, start, end)
 
 
 def lesson_for(sign: str, takes: int | None = None, countdown: float = COUNTDOWN) -> Lesson:

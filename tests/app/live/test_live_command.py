@@ -4,6 +4,8 @@ import signal
 import socket
 import subprocess
 import sys
+import time
+from itertools import pairwise
 
 import pytest
 from acted_signs import story
@@ -55,6 +57,20 @@ def test_a_taught_video_is_recognised_live_as_it_is_offline(tmp_path):
     offline = app.transcribe(video, folder)
     assert [it["sign"] for it in live] == ["circle", "circle"]
     assert [it["start"] for it in live] == pytest.approx([it.start for it in offline], abs=0.001)
+
+
+def test_a_slow_computer_drops_frames_and_stays_with_the_stream(model_file, tmp_path, monkeypatch):
+    seen, track = [], app.Recogniser.track
+
+    def slowly(recogniser, image, moment):
+        seen.append(moment)
+        time.sleep(0.3)
+        return track(recogniser, image, moment)
+
+    monkeypatch.setattr(app.Recogniser, "track", slowly)
+    video = write_video(tmp_path / "wave.mp4", sign_pictures("wave", seconds=2))
+    assert invoke("live", "-m", model_file, "-s", video, "--no-window").exit_code == 0
+    assert 1 < len(seen) <= 10 and min(later - earlier for earlier, later in pairwise(seen)) > 0.2
 
 
 def test_help_imports_nothing_heavy():

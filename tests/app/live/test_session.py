@@ -3,7 +3,8 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from acted_signs import pose, recording, rest, story
+from acted_signs import pose, recording, rest, signed, story
+from running import until
 
 from signtrellis import app
 from signtrellis.app.display.window import Input
@@ -35,7 +36,7 @@ def test_it_says_why_nothing_is_recognised(frames, brightness, notice):
 def test_a_near_miss_is_named_for_a_while():
     watcher, texts = hints.Hints(), []
     for frame in recording(rest(5)):
-        watcher.push(frame, None, app.Detection("book", 0, 0, 0.2, 0))
+        watcher.push(frame, None, None if texts else app.Detection("book", 0, 0, 0.2, 0))
         texts.append(watcher.notice.text)
     assert "Looked most like “book”" in texts[0] and "book" not in texts[-1]
 
@@ -61,7 +62,8 @@ class Sitting:
             self.controls.handle(event)
 
     def learned(self):
-        return self.teacher.collect(wait=True).model.examples
+        until(lambda: self.watch(recording(rest(0.1))) or not self.teacher.busy)
+        return self.session.recogniser.model.examples
 
 
 def test_a_correction_saves_the_sign_even_long_after_it(model_file, tmp_path):
@@ -74,12 +76,25 @@ def test_a_correction_saves_the_sign_even_long_after_it(model_file, tmp_path):
     assert [it.sign for it in sitting.session.memory.history] == ["yes"]
 
 
+def test_a_movement_like_no_sign_is_explained_and_can_be_corrected(model_file, tmp_path):
+    sitting = Sitting(model_file, tmp_path)
+    sitting.watch(recording(rest(1), signed("peace", shift=(0.5, -0.3)), rest(1)))
+    assert not sitting.session.memory.history and "Looked most like" in sitting.session.hints.notice.text
+    sitting.answer("w", "peace")
+    assert sitting.learned()["peace"] == 1
+
+
+def test_a_recognised_sign_is_no_miss(model_file, tmp_path):
+    sitting = Sitting(model_file, tmp_path)
+    sitting.watch(story("hello"))
+    assert sitting.session.memory.attempt.reported and sitting.session.hints.notice is None
+
+
 def test_a_folder_with_other_signs_keeps_its_own_vocabulary(model_file, tmp_path):
     Vocabulary(tmp_path).add("older", story("thanks"))
     sitting = Sitting(model_file, tmp_path)
     sitting.answer("t", "peace")
     sitting.watch(story("peace", lead=3.2, gap=0.6))
-    sitting.teacher._worker.request()
     assert set(sitting.learned()) == {"hello", "thanks", "yes", "peace"}
     assert set(app.load(tmp_path).signs) == {"older", "peace"}
 

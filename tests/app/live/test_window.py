@@ -1,6 +1,8 @@
 """The real window on a virtual screen, with real key presses."""
 
+import os
 import signal
+from importlib.util import find_spec
 
 import pytest
 from running import Running, until, virtual_screen
@@ -18,9 +20,19 @@ def screen():
 
 @pytest.fixture
 def live(screen, model_file, story_file, tmp_path):
-    def start(sign):
+    def start(sign, *options, before=""):
         source = story_file(*[sign] * 100, gap=0.7)
-        return Running("live", "-m", model_file, "-s", source, cwd=tmp_path, DISPLAY=screen.display)
+        return Running(
+            "live",
+            "-m",
+            model_file,
+            "-s",
+            source,
+            *options,
+            cwd=tmp_path,
+            before=before,
+            DISPLAY=screen.display,
+        )
 
     return start
 
@@ -83,6 +95,23 @@ def test_that_was_wrong_makes_a_take_of_the_right_sign_or_of_background(screen, 
     ((sign, (take,)),) = Vocabulary(tmp_path / "my-signs").takes().items()
     assert sign == "hi" and app.Recording.load(take).shows_hand
     assert len(list((tmp_path / "my-signs/.undone/_background").iterdir())) == 1
+
+
+def test_signs_press_keys_only_once_armed_and_never_command_our_own_window(screen, live, tmp_path):
+    if not find_spec("pynput") and not os.environ.get("CI"):
+        pytest.skip("needs the keys extra")
+    (tmp_path / "keys.csv").write_text("sign,key,cooldown\nhello,q,0\n")
+    watch = "from signtrellis.app.outputs import KeyPresses as K; p = K._press; "
+    watch += "K._press = lambda *it: (p(*it), print('pressed', flush=True))"
+    with live("hello", "--keys", "keys.csv", before=watch) as running:
+        running.wait_for("hello")
+        running.wait_for("hello")
+        assert "pressed" not in running.output
+        screen.window()
+        screen.do("key", "k")
+        running.wait_for("pressed")
+        running.wait_for("pressed")
+        assert running.process.poll() is None
 
 
 def test_teach_goes_on_recognising_in_its_window(screen, story_file, tmp_path):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import time
 from pathlib import Path
 
@@ -27,6 +28,20 @@ def strike(event, arguments):
         if not left:
             os.kill(os.getpid(), {number})
 sys.addaudithook(strike)
+"""
+
+
+# File permissions don't bind root, so the refusal is made here.
+READ_ONLY = """
+import os, sys
+from signtrellis import app
+places = (os.path.dirname(os.path.dirname(os.path.realpath(app.__file__))) + os.sep, *{others!r})
+def refuse(event, arguments):
+    writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR) or event == "os.mkdir"
+    path = os.path.realpath(str(arguments[0])) if writes else ""
+    if path.startswith(places) and not path.startswith(os.getcwd()) and not ({spared}):
+        raise PermissionError(13, "Permission denied", path)
+sys.addaudithook(refuse)
 """
 
 
@@ -75,6 +90,24 @@ def test_ctrl_c_while_it_loads_changes_nothing(teach):
     with Running("teach", "yes", "-s", "camera.npz", "--no-window", before=scene) as running:
         assert running.end() == 130 and running.output == "Stopped.\n"
     assert Path("my-signs/taught.model").read_bytes() == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the cache folder by XDG_CACHE_HOME")
+def test_a_read_only_installation(cli, tmp_path_factory):
+    story("hello").save("camera.npz")
+    # The kernels that are already compiled are spared here, to save compiling them all again.
+    scene = READ_ONLY.format(others=(), spared="'__pycache__' in path or 'numba' in path")
+    assert (
+        run("teach", "hello", "--from", "asl", "-s", "camera.npz", "--no-window", before=scene).returncode
+        == 0
+    )
+
+    home = tmp_path_factory.mktemp("home")
+    elsewhere = {"XDG_CACHE_HOME": str(home), "NUMBA_CACHE_DIR": ""}
+    stuck = run("show", before=READ_ONLY.format(others=(str(home),), spared=False), **elsewhere)
+    assert stuck.returncode == 1 and stuck.stderr.count("\n") == 1 and "NUMBA_CACHE_DIR" in stuck.stderr
+    moved = run("show", before=READ_ONLY.format(others=(), spared=False), **elsewhere)
+    assert "book" in moved.stdout.split() and any(home.iterdir())
 
 
 class LooseCamera:
