@@ -297,10 +297,19 @@ class Gaussians:
             counts = counts + self.prior.variance
             known = counts > 0
             scatter = scatter[known] + self.prior.variance * np.eye(scatter.shape[-1])
-            values, vectors = np.linalg.eigh(scatter / counts[known, None, None])
-            floored = vectors * np.maximum(values, self.prior.floor)[:, None]
-            matrices[known, part, part] = floored @ vectors.swapaxes(1, 2)
+            matrices[known, part, part] = _floored(scatter / counts[known, None, None], self.prior.floor)
         return matrices
+
+
+def _floored(matrices: np.ndarray, floor: float) -> np.ndarray:
+    """The symmetric matrices with no eigenvalue below the floor."""
+    try:
+        # Several times cheaper than finding the eigenvalues, and it succeeds just if all are above the floor.
+        np.linalg.cholesky(matrices - floor * np.eye(matrices.shape[-1]))
+        return (matrices + matrices.swapaxes(1, 2)) / 2
+    except np.linalg.LinAlgError:
+        values, vectors = np.linalg.eigh(matrices)
+        return (vectors * np.maximum(values, floor)[:, None]) @ vectors.swapaxes(1, 2)
 
 
 def cluster(points: np.ndarray, n_clusters: int, random: np.random.Generator) -> np.ndarray:
