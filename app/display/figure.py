@@ -79,7 +79,7 @@ def _palm_length(hand: np.ndarray) -> float:
 
 def draw_skeletons(canvas: Canvas, landmarks: Landmarks, project: Projection) -> None:
     for slot, hand in _seen_hands(landmarks, project):
-        width = float(np.clip(_palm_length(hand) / 22, 2, 5))
+        width = float(np.clip(_palm_length(hand) / 22, 3, 5))
         bones = [bone for chain in (PALM, *FINGERS) for bone in pairwise(hand[chain].tolist())]
         # The dark edge keeps them visible on any background.
         for colour, edge in ((theme.blend(theme.HANDS[slot], theme.NIGHT, 0.7), 2), (theme.HANDS[slot], 0)):

@@ -36,7 +36,7 @@ class Scene(NamedTuple):
 
 
 def _centred(recording: Recording) -> Recording:
-    """The signer stood somewhere else in each video, and would otherwise jump about."""
+    """Each video's signer stands somewhere else, and the figure would otherwise jump about."""
     x, y, width = np.nanmedian(recording.face, axis=0)
     hands, face = ((points - (x, y, 0)) * FACE_WIDTH / width for points in (recording.hands, recording.face))
     return Recording(recording.time, hands, face)
