@@ -5,8 +5,6 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from scipy.cluster.hierarchy import DisjointSet
-
 from ...features.errors import SigntrellisError
 from ..datasets import Clip
 from ..datasets.paths import folded
@@ -102,6 +100,8 @@ def _overlapping(clips: Sequence[Clip], files: Sequence[str]) -> list[list[int]]
 
 def _groups(count: int, linked: Iterable[Sequence[int]]) -> list[int]:
     """A group for each index, the same for all that are linked, directly or through others."""
+    from scipy.cluster.hierarchy import DisjointSet  # Slow to import, and not needed with --model.
+
     groups = DisjointSet(range(count))
     for first, *others in linked:
         for other in others:
