@@ -13,13 +13,14 @@ from tqdm import tqdm
 from ...features.errors import SigntrellisError
 from ...features.media import is_video
 from ...features.recording import Recording
+from ..display.plain import counted
 from .cache import entry_for, read_entry
 from .pieces import Piece, join_pieces, plan_pieces
 from .pools import Pool, ThisProcess, Workers, available_cores
 
 # Enough files in hand that short clips keep every worker busy behind a long one.
 _FILES_AHEAD_PER_WORKER = 32
-_BAR = "{desc} {percentage:3.0f}%|{bar}| {n:.0f} of {total} [{elapsed}<{remaining}]"
+_BAR = "{desc} {percentage:3.0f}%|{bar}| [{elapsed}<{remaining}]"
 
 
 def load_recording(path: str | Path) -> Recording:
@@ -46,7 +47,11 @@ def load_recordings(
     waiting = deque(map(Path, paths))
     shown = progress and any(map(is_video, waiting))
     bar = tqdm(
-        desc="Tracking", total=len(waiting), bar_format=_BAR, leave=False, disable=None if shown else True
+        desc=f"Tracking {counted(len(waiting), 'file')}",
+        total=len(waiting),
+        bar_format=_BAR,
+        leave=False,
+        disable=None if shown else True,
     )
     with bar, closing(_Batch(len(waiting), jobs or available_cores(), scheduler, cache)) as batch:
         begun: deque[_File] = deque()
