@@ -23,12 +23,12 @@ _BODY_HEAD = [0, 7, 8]
 _MESH_HEAD = [1, 234, 454]
 _MESH_BROW_AND_CHIN = [10, 152]
 _MESH_HEIGHT_OVER_WIDTH = 1.2
-# On the same videos, our tracker's face is as wide as the mesh, and wider than the body model's ears.
-_FACE_OVER_EARS = 1.1
+# On the same videos, our tracker's face spans a body model's ears, and is narrower than the mesh.
+_FACE_OVER_MESH = 0.88
 _HEAD_NAMES = {
-    ("nose", "left_ear", "right_ear"): _FACE_OVER_EARS,
+    ("nose", "left_ear", "right_ear"): 1,
     ("nose", "lear", "rear"): 1,
-    tuple(map(str, _MESH_HEAD)): 1,
+    tuple(map(str, _MESH_HEAD)): _FACE_OVER_MESH,
 }
 
 
@@ -90,9 +90,9 @@ def _named_faces(parts: list[tuple[Any, np.ndarray]]) -> list[np.ndarray]:
     faces = []
     for component, points in parts:
         index = {name.lower(): place for place, name in enumerate(component.points)}
-        for names, widening in _HEAD_NAMES.items():
+        for names, width_factor in _HEAD_NAMES.items():
             if index.keys() >= set(names) and "world" not in component.name.lower():
-                faces.append(_face(points[:, [index[name] for name in names]], widening))
+                faces.append(_face(points[:, [index[name] for name in names]], width_factor))
     return faces
 
 
@@ -117,7 +117,7 @@ def read_parquet(path: str | Path) -> Arrays:
     return _in_image_heights(
         time,
         hands * scale,
-        [_face(part("pose", _BODY_HEAD) * scale, _FACE_OVER_EARS), _face(mesh * scale, 1)],
+        [_face(part("pose", _BODY_HEAD) * scale, 1), _face(mesh * scale, _FACE_OVER_MESH)],
         aspect,
         1,
     )
@@ -166,9 +166,9 @@ def _picture_aspect(ears: np.ndarray, brow_and_chin: np.ndarray) -> float:
     return float(_ASPECTS[np.abs(np.log(proportions / _MESH_HEIGHT_OVER_WIDTH)).argmin()])
 
 
-def _face(head: np.ndarray, widening: float) -> np.ndarray:
+def _face(head: np.ndarray, width_factor: float) -> np.ndarray:
     nose, one_ear, other_ear = head[..., :2].swapaxes(0, 1)
-    return np.column_stack([nose, widening * np.linalg.norm(one_ear - other_ear, axis=1)])
+    return np.column_stack([nose, width_factor * np.linalg.norm(one_ear - other_ear, axis=1)])
 
 
 def _in_image_heights(

@@ -18,8 +18,9 @@ OPENPOSE = (
     "hand_left_keypoints_2d",
     "hand_right_keypoints_2d",
 )
-# Holistic's body model puts the ears a little inside the face's outline.
-BODY_HEAD = [(0, 0), (0.5 / 1.1, 0), (-0.5 / 1.1, 0)]
+BODY_HEAD = [(0, 0), (0.5, 0), (-0.5, 0)]
+# Nose, cheeks, brow and chin. The mesh's outline lies outside the body model's ears.
+MESH_HEAD = np.array([*BODY_HEAD, (0, -0.6), (0, 0.6)]) / 0.88
 
 
 def around_the_nose(recording, offsets):
@@ -35,7 +36,7 @@ def fractions(points, aspect):
 
 def write_pose(path, recording, *, size=(640, 480), names=HOLISTIC, depth_unit=1, bystander=False, fps=15):
     body, head_names, left, right = names
-    head = around_the_nose(recording, [(0, 0), (0.5, 0), (-0.5, 0)] if names is OPENPOSE else BODY_HEAD)
+    head = around_the_nose(recording, BODY_HEAD)
     points = np.concatenate([head, recording.hands[:, 1], recording.hands[:, 0]], axis=1)
     points = fractions(points, size[0] / size[1]) * [*size, depth_unit]
     axes = "XYC" if names is OPENPOSE else "XYZC"
@@ -53,7 +54,7 @@ def write_pose(path, recording, *, size=(640, 480), names=HOLISTIC, depth_unit=1
 
 def write_parquet(path, recording, *, aspect=3 / 4):
     """Every second frame of 30 a second, starting in mid-video, as Kaggle's files may."""
-    head = around_the_nose(recording, [(0, 0), (0.5, 0), (-0.5, 0), (0, -0.6), (0, 0.6)])
+    head = around_the_nose(recording, MESH_HEAD)
     parts = [
         ("face", [1, 454, 234, 10, 152], head),
         ("left_hand", range(21), recording.hands[:, 1]),
