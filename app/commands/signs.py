@@ -4,7 +4,7 @@ import json
 import shlex
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -18,6 +18,8 @@ from .webcam import DEFAULT_FOLDER, folder_option
 if TYPE_CHECKING:
     from ..recognition.model import Model
     from ..teaching.vocabulary import Vocabulary
+
+Result = TypeVar("Result")
 
 source_model_option = click.option(
     "--model",
@@ -115,6 +117,14 @@ def restore(sign: str, folder: Path) -> None:
 
 @signs.command()
 @folder_option
+def undo(folder: Path) -> None:
+    """Put the latest take aside."""
+    sign = _change(folder, lambda vocabulary: vocabulary.withdraw_latest())
+    tell(f"Undid the last take of {quoted(sign)}.")
+
+
+@signs.command()
+@folder_option
 def retrain(folder: Path) -> None:
     """Learn again, after takes were added or moved by hand."""
     _change(folder, lambda vocabulary: None)
@@ -130,13 +140,14 @@ def _open(folder: Path) -> "Vocabulary":
     return vocabulary
 
 
-def _change(folder: Path, change: Callable[["Vocabulary"], object]) -> None:
+def _change(folder: Path, change: Callable[["Vocabulary"], Result]) -> Result:
     vocabulary = _open(folder)
     vocabulary.prepare()
-    change(vocabulary)
+    result = change(vocabulary)
     training = vocabulary.retrain()
     for note in training.notes if training else ():
         tell(note)
+    return result
 
 
 def _change_copy(model_name: str | None, output: Path | None, change: Callable[["Model"], "Model"]) -> None:

@@ -45,8 +45,11 @@ def teach(
     """Teach SIGN by showing it three times. It is recognised straight away.
 
     After the countdown, make the sign and lower your hands; or hold a still pose for a moment. Each take is
-    saved as landmarks, never as video. Run it again to add signs or takes, and use them with
-    `signtrellis live --model my-signs`. The sign _background records ten seconds of not signing.
+    saved as landmarks, never as video. The sign _background records ten seconds of not signing.
+
+    \b
+    Run it again to add signs or takes. To use them:
+      signtrellis live --model my-signs
     """
     from ..api import Recogniser
     from ..display.view import quoted

@@ -92,8 +92,9 @@ class Session:
 
     def settle(self) -> None:
         """Report the signs that are still open, before a pause or at the end."""
-        detections = self.recogniser.finish()
-        self._report(detections, self._misses.finish(detections))
+        if self.landmarks:
+            detections = self.recogniser.finish()
+            self._report(detections, self._misses.finish(detections))
 
     def _narrate(self) -> None:
         lines = {}

@@ -15,6 +15,17 @@ from .session import Session
 
 SHORTEST_INTERVAL = 1 / 45
 """Seconds. A 60 fps camera is drawn at 30."""
+STILL_INTERVAL = 0.25
+VISIBLE_CHANGE = 20
+"""Of 255: more than a camera's noise."""
+
+
+def _glimpse(image: np.ndarray | None) -> np.ndarray:
+    """A sparse grid of the picture's green values."""
+    if image is None:
+        return np.empty(0, np.int16)
+    step = max(1, len(image) // 60)
+    return image[::step, ::step, 1].astype(np.int16)
 
 
 class Viewer:
@@ -28,27 +39,35 @@ class Viewer:
         self._session = session
         self._screen = LiveScreen(framing)
         self._rate = FrameRate()
-        self._drawn_at = 0.0
+        self._drawn_at, self._drawn_glimpse = 0.0, _glimpse(None)
 
     def update(self, tracked: bool) -> None:
         """Call it for every frame."""
         self._rate.tick()
         asking = self.controls.question is not None
-        for event in self._window.inputs():
+        events = self._window.inputs()
+        for event in events:
             self.controls.handle(event)
         if asking != (self.controls.question is not None):
             self._window.accept_text(not asking)
-        landmarks = self._session.landmarks
-        hands_in_view = landmarks is not None and np.isfinite(landmarks.hands[:, 0, 0]).any()
-        # With no hand to follow, the tracker's rate is smooth enough.
-        if (tracked or hands_in_view) and time.monotonic() - self._drawn_at >= SHORTEST_INTERVAL:
-            self._drawn_at = time.monotonic()
+        if events or self._worth_drawing(tracked):
+            self._drawn_at, self._drawn_glimpse = time.monotonic(), _glimpse(self._session.image)
             self._draw(self._view())
 
     def wait(self, reason: str) -> None:
         """Before the first frame."""
         self.controls.closed |= Input("close") in self._window.inputs()
         self._draw(View(subtitle=self.model_name, notice=Notice(reason)))
+
+    def _worth_drawing(self, tracked: bool) -> bool:
+        """Hands are drawn at the camera's rate, other movement at the tracker's, and a still scene rarely."""
+        waited, landmarks = time.monotonic() - self._drawn_at, self._session.landmarks
+        if landmarks is not None and np.isfinite(landmarks.hands[:, 0, 0]).any():
+            return waited >= SHORTEST_INTERVAL
+        if not tracked or waited >= STILL_INTERVAL:
+            return tracked
+        now, drawn = _glimpse(self._session.image), self._drawn_glimpse
+        return now.shape != drawn.shape or bool((abs(now - drawn) > VISIBLE_CHANGE).any())
 
     def _draw(self, view: View) -> None:
         self._screen.draw(self._window.canvas(), view)

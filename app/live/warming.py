@@ -1,6 +1,7 @@
 """Loading everything before the picture starts, so that no frame and no take has to wait for it."""
 
 import sys
+import threading
 from collections.abc import Callable
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def warm_up(session: Session, show: Callable[[str], None] | None, *, tracker: bo
     def on_compile() -> None:
         if untold:
             session.messages.echo(untold.pop())
-        if show:
+        if show and threading.current_thread() is threading.main_thread():
             show(COMPILING)
 
     with event.install_listener("numba:compile", _OnCompile(on_compile)):

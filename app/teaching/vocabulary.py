@@ -14,7 +14,7 @@ import os
 import shutil
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ...features.errors import SigntrellisError
@@ -29,7 +29,7 @@ from ..recognition.training import Training, train_model
 
 
 def _stamp() -> str:
-    return datetime.now().strftime("%Y-%m-%d_%H%M%S_%f")
+    return datetime.now(UTC).strftime("%Y-%m-%d_%H%M%S_%f")
 
 
 def _move(path: Path, folder: Path) -> None:
@@ -114,6 +114,17 @@ class Vocabulary:
     def withdraw(self, take: Path) -> None:
         if take.exists():
             _move(take, self.folder / ".undone" / take.parent.name)
+
+    def withdraw_latest(self) -> str:
+        """Undo the last take that was recorded here. Returns its sign."""
+        recorded = [clip for clip in _clips_in(self.folder) if clip.path.match("????-??-??_??????_*.npz")]
+        if not recorded:
+            raise SigntrellisError(
+                f"{self.folder}: holds no take that `teach` recorded, so nothing is undone."
+            )
+        latest = max(recorded, key=lambda clip: clip.path.name)
+        self.withdraw(latest.path)
+        return latest.signs[0]
 
     def rename(self, old: str, new: str) -> None:
         self._require(old)

@@ -103,6 +103,14 @@ def test_rename_remove_and_restore_lose_no_take(teach, cli, base):
     assert examples() == {"Hello": 3} and cli("signs").stdout.split() == ["3", "takes", "Hello"]
 
 
+def test_undo_works_after_the_lesson_too(teach, cli):
+    teach("yes", "-n", 1)
+    teach("hello", "-n", 2)
+    takes = all_takes()
+    assert "hello" in cli("signs", "undo").stderr
+    assert examples() == {"yes": 1, "hello": 1} and all_takes() == takes
+
+
 def test_the_folder_may_be_named_before_or_after_the_sub_command(teach, cli):
     teach("hello", "-f", "other", "-n", 1)
     cli("signs", "-f", "other", "rename", "hello", "hi")
