@@ -13,6 +13,7 @@ from .tracks import LEAST_PRESENCE, Track, assign_slots, same_hand
 _LEAST_PALM_SCORE = 0.5
 # A hand on its way in is blurred. Even a faint sign of one is worth another search on the next frame.
 _FAINT_PALM_SCORE = 0.3
+_PRESENCE_OF_FAINT_PALM = 0.8
 # Seconds between palm searches while the picture changes, by how many raised hands are already followed.
 _SEARCH_PERIOD = (0.11, 0.18)
 # And while only the known hand and its arm move, which may hide the other hand.
@@ -90,13 +91,17 @@ class Hands:
         space = picture.whole if everywhere else self._signer.signing_space(picture)
         palms = self._networks.palms(picture, space, _FAINT_PALM_SCORE)
         self._nearly_found = any(not self._signer.rests(palm.window) for palm in palms)
+        # A still hand gives the same faint score every time, so an unhurried search follows those up too.
+        unhurried = time - self._search_time >= _SLOW_SEARCH_PERIOD
         for palm in palms:
-            if len(self.tracks) == 2 or palm.score < _LEAST_PALM_SCORE:
+            faint = palm.score < _LEAST_PALM_SCORE
+            if len(self.tracks) == 2 or (faint and not unhurried):
                 break
             if any(palm.belongs_to(track.hand) for track in self.tracks):
                 continue
             hand = self._networks.hand(picture, palm.window, rough=self._signer.rests(palm.window))
-            if hand.presence >= LEAST_PRESENCE and self._is_welcome(track := Track(hand, picture, time)):
+            present = hand.presence >= (_PRESENCE_OF_FAINT_PALM if faint else LEAST_PRESENCE)
+            if present and self._is_welcome(track := Track(hand, picture, time)):
                 track.weigh_side(self._signer.face)
                 self._recall(track)
                 self.tracks.append(track)

@@ -11,9 +11,9 @@ from .picture import Picture, Window
 
 LEAST_PRESENCE = 0.5
 # Optical flow stands in for the network for this many seconds, if the hand has drifted no more than this:
-# for two frames of a smooth movement, for longer in a held pose, and longest for a hand that hangs at rest.
-_SMOOTH = (0.15, Drift(travel=0.15, bending=0.05, mismatch=12, worst_mismatch=30))
-_HELD = (0.35, Drift(travel=0.08, bending=0.02, mismatch=7, worst_mismatch=14))
+# for one frame of a smooth movement, for two of a held pose, and longest for a hand that hangs at rest.
+_SMOOTH = (0.085, Drift(travel=0.15, bending=0.05, mismatch=12, worst_mismatch=30))
+_HELD = (0.15, Drift(travel=0.08, bending=0.02, mismatch=7, worst_mismatch=14))
 _RESTING = (1.0, Drift(travel=0.2, bending=0.25, mismatch=20, worst_mismatch=math.inf))
 # A window that missed the hand's centre by this share of its side gives distorted landmarks.
 _WORST_AIM = 0.2

@@ -135,7 +135,7 @@ def test_a_hand_entering_a_dim_room_is_noticed(track):
 def test_a_held_hand_is_seldom_measured_but_a_change_of_finger_is_seen(track, runs):
     recording = track([*[hand_picture()] * 30, hand_picture(fingers=(True, True, True, True, False))])
     assert seen(recording)[:, 0].all()
-    assert runs["hand"] <= 8
+    assert runs["hand"] <= 13
     assert recording.hands[-1, 0, 20, 1] > recording.hands[-2, 0, 20, 1] + 0.08
 
 
