@@ -21,9 +21,9 @@ from signtrellis.app.display import theme
 
 HERE = Path(__file__).parent
 VIDEOS = Path(os.environ["SIGNTRELLIS_CORPORA"]).resolve() / "videos" / "asl-words"
-WORDS = ("please", "eat", "student", "want")
-WIDTH, RATE = 840, 10
-NOISE = 14
+WORDS = ("student", "want", "eat", "please")
+WIDTH, RATE = 760, 10
+NOISE = 16
 """A pixel that changes by less is left as it was: the camera's noise would be most of the file."""
 
 
@@ -35,8 +35,11 @@ def joined(words: Sequence[str], path: Path) -> Path:
     """Each video's last frame is held for a moment, so that its caption shows under its own signer."""
     inputs = [part for word in words for part in ("-i", VIDEOS / f"{word}.mkv")]
     held = "".join(f"[{n}]tpad=stop_mode=clone:stop_duration=0.7[v{n}];" for n in range(len(words)))
+    lead = "tpad=start_mode=clone:start_duration=0.8"
     streams = "".join(f"[v{n}]" for n in range(len(words)))
-    ffmpeg(*inputs, "-filter_complex", f"{held}{streams}concat=n={len(words)},hqdn3d", "-crf", 16, path)
+    ffmpeg(
+        *inputs, "-filter_complex", f"{held}{streams}concat=n={len(words)},{lead},hqdn3d", "-crf", 16, path
+    )
     return path
 
 
@@ -69,11 +72,12 @@ def capture_live(screen: Screen, scratch: Path, words: Sequence[str]) -> None:
             break
         pixels = np.asarray(narrowed(shot, WIDTH)).astype(int)
         changed = abs(pixels - (-255 if shown is None else shown)).max(axis=2) > NOISE
+        changed[:, round(WIDTH * 0.71) :] = True  # The sidebar has no noise.
         shown = (
-            pixels if shown is None or changed.mean() > 0.15 else np.where(changed[..., None], pixels, shown)
+            pixels if shown is None or changed.mean() > 0.42 else np.where(changed[..., None], pixels, shown)
         )
         Image.fromarray(shown.astype(np.uint8)).save(scratch / f"{number:04}.png", compress_level=1)
-    palette = "split[a][b];[a]palettegen[colours];[b][colours]paletteuse=dither=none"
+    palette = "split[a][b];[a]palettegen=192[colours];[b][colours]paletteuse=dither=none"
     ffmpeg("-framerate", RATE, "-i", scratch / "%04d.png", "-filter_complex", palette, HERE / "live.gif")
 
 
@@ -82,9 +86,10 @@ def capture_teach(screen: Screen, scratch: Path) -> None:
     with Running("teach", "sorry", "-s", video, cwd=scratch, DISPLAY=screen.display) as teach:
         box = window_box(screen)
         teach.wait_for("take 1 of 3")
-        until(lambda: screen.count(theme.CORAL))
-        time.sleep(0.5)
-        narrowed(ImageGrab.grab(box, xdisplay=screen.display), WIDTH).save(HERE / "teach.jpg", quality=88)
+        time.sleep(0.3)
+        until(lambda: screen.count(theme.CORAL) > 50)
+        time.sleep(0.7)
+        narrowed(ImageGrab.grab(box, xdisplay=screen.display), 840).save(HERE / "teach.jpg", quality=88)
 
 
 def capture_show(screen: Screen) -> None:

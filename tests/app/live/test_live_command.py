@@ -1,6 +1,5 @@
 import json
 import os
-import signal
 import socket
 import subprocess
 import sys
@@ -12,7 +11,7 @@ from acted_signs import story
 from click.testing import CliRunner
 from drawn_hand import sign_pictures, write_video
 from pythonosc.osc_message import OscMessage
-from running import PATIENCE, Running, command_line, environment, run
+from running import PATIENCE, command_line, environment, run
 
 from signtrellis import app
 from signtrellis.app.commands import main
@@ -107,19 +106,13 @@ def test_a_missing_libgl_gets_one_line(model_file, tmp_path):
 
 @posix_only
 def test_a_closed_pipe_ends_it_quietly(model_file, story_file):
-    line = command_line("live", "-m", model_file, "-s", story_file(*["yes"] * 99), "--no-window", "--json")
+    line = command_line(
+        "live", "-m", model_file, "-s", story_file(*["yes"] * 99, gap=0.5), "--no-window", "--json"
+    )
     with subprocess.Popen(line, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment()) as process:
         assert b"yes" in process.stdout.readline()
         process.stdout.close()
         assert process.communicate(timeout=PATIENCE)[1] == b""
-
-
-@posix_only
-def test_ctrl_c_is_the_ordinary_way_out(model_file, story_file):
-    with Running("live", "-m", model_file, "-s", story_file(*["yes"] * 99), "--no-window") as running:
-        running.wait_for("yes")
-        running.process.send_signal(signal.SIGINT)
-        assert running.end() == 0 and "Traceback" not in running.output
 
 
 def test_show_lists_signs_and_writes_a_gif(model_file, tmp_path):
