@@ -24,8 +24,10 @@ EARLY = 1.0
 LOWERING = 0.7
 """A hand that was up all along, and goes down this soon after the countdown, made no sign."""
 
-STILL = 0.3
+STILL = 0.25
 """In palm lengths: how far the wrist and fingertips may drift, on average, in a held pose."""
+SWAY = 0.4
+"""Nobody holds quite still: drift is measured from a pose that trails the hand by this many seconds."""
 SMALLEST_PALM = 0.018
 """In picture heights."""
 LEAST_SEEN = 0.5
@@ -118,7 +120,9 @@ class TakeCutter:
         if not self._raised or not both.any() or (drift > STILL * palm_lengths(hands))[both].any():
             self._pose, self._still_since = hands, now
         else:  # A second hand that flickers in and out is no movement, but is watched from now on.
-            self._pose = np.where(np.isfinite(self._pose), self._pose, hands)
+            pose = np.where(np.isfinite(self._pose), self._pose, hands)
+            share = min((now - self._raised[-1]) / SWAY, 1)
+            self._pose = pose + share * np.nan_to_num(hands - pose)
 
     def _began_in_time(self) -> bool:
         return self._raised is not None and self._raised[0] >= self._go - EARLY

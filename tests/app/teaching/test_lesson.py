@@ -57,6 +57,12 @@ def test_a_pose_held_in_view_throughout_gives_every_take():
     assert all(seen(take).all() and 1 < take.recording.time[-1] < 1.5 for take in takes)
 
 
+def test_a_hand_that_sways_slowly_is_held():
+    swaying = [it + np.array([0, 0.04 * np.sin(n / 12), 0]) for n, it in enumerate(pose("peace", 12))]
+    takes = outcomes(recording(swaying), takes=3, countdown=3)
+    assert len(takes) == 3 and all(take.end - take.start < 1.5 for take in takes)
+
+
 def test_a_pose_raised_three_times_gives_three_takes():
     takes = outcomes(recording(rest(1), *[signed("peace", 2.5) + rest(0.8)] * 3))
     assert [type(take) for take in takes] == [Take] * 3
