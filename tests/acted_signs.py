@@ -23,7 +23,9 @@ SIGNS = {
 def hand(wrist, tilt, digits, palm=0.11):
     points = [np.zeros(2)]
     for knuckle, direction, out in zip(_KNUCKLES, _DIRECTIONS, digits, strict=True):
-        points += [knuckle + reach * direction for reach in ((0, 0.4, 0.65, 0.85) if out else (0, 0.2, -0.1, -0.3))]
+        points += [
+            knuckle + reach * direction for reach in ((0, 0.4, 0.65, 0.85) if out else (0, 0.2, -0.1, -0.3))
+        ]
     turn = np.array([[np.cos(tilt), np.sin(tilt)], [-np.sin(tilt), np.cos(tilt)]])
     return np.column_stack([np.array(points) @ turn * palm + wrist, np.zeros(21)])
 
