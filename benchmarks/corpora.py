@@ -16,6 +16,11 @@ from signtrellis.features.recording import Recording
 
 ISOLATED = ("include50", "dgs30", "lsa25", "wlasl100")
 PRIOR_CORPORA = ("include50", "dgs30")
+CREDITS = {
+    "include50": "INCLUDE, by Sridhar, Ganesan, Kumar and Khapra (2020), reported as CC BY 4.0.",
+    "dgs30": "German Sign Language recordings by Marius Martin and Michael Darmstadt, Apache-2.0.",
+    "wlasl300": "WLASL, by Li et al. (2020), C-UDA, not for commercial use.",
+}
 
 
 class Corpus(NamedTuple):
@@ -57,4 +62,5 @@ def fair_prior(name: str) -> Prior:
     """The shipped prior, unless that has seen this corpus: then one learned from the other corpus alone."""
     if name not in PRIOR_CORPORA:
         return shipped_prior()
-    return learn_prior([load_corpus(other).examples for other in PRIOR_CORPORA if other != name])
+    (other,) = set(PRIOR_CORPORA) - {name}
+    return learn_prior([load_corpus(other).examples], f"Prior: {CREDITS[other]}")

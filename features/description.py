@@ -6,8 +6,8 @@ A block is NaN where its hand is not raised.
 """
 
 import numpy as np
-from numba import njit
 
+from ._jit import inner, kernel
 from .tracks import Tracks, hand_size, palm_centre
 
 VERSION = 1
@@ -33,15 +33,16 @@ _SPANS = np.array(
 # Each block begins with its vectors as x, y pairs.
 _PLACE_VECTORS, _FORM_VECTORS, _PAIR_VECTORS = 4, 38, 1
 _PLACE, _FORM, _PAIR = 2 * _PLACE_VECTORS + 6, 2 * _FORM_VECTORS + 32, 2 * _PAIR_VECTORS
-_HAND = _PLACE + _FORM
+_HAND = _PLACE + _FORM + 1
 WIDTH = 2 * _HAND + _PAIR
 
 HANDS = (slice(0, _HAND), slice(_HAND, 2 * _HAND))
 PLACES = tuple(slice(hand.start, hand.start + _PLACE) for hand in HANDS)
-FORMS = tuple(slice(hand.start + _PLACE, hand.stop) for hand in HANDS)
+FORMS = tuple(slice(hand.start + _PLACE, hand.stop - 1) for hand in HANDS)
+RESTS = tuple(slice(hand.stop - 1, hand.stop) for hand in HANDS)
 PAIR = slice(2 * _HAND, WIDTH)
 # Within a form block.
-VELOCITY, LEAD, FINGER_SPEED = slice(0, 2), slice(2, 4), _FORM - 1
+VELOCITY, SPANS = slice(0, 2), slice(2 * _FORM_VECTORS + 7, 2 * _FORM_VECTORS + 7 + len(_SPANS))
 
 
 def _hand_flip() -> tuple[np.ndarray, np.ndarray]:
@@ -65,7 +66,7 @@ def reading(*, mirrored: bool, swapped: bool) -> tuple[np.ndarray, np.ndarray]:
 def describe(tracks: Tracks) -> np.ndarray:
     """(steps, WIDTH) float32."""
     rows = np.full((len(tracks.time), WIDTH), np.nan, np.float32)
-    _describe(tracks.motion, tracks.size, rows)
+    _describe(tracks.motion, tracks.size, tracks.resting, rows)
     return rows
 
 
@@ -80,19 +81,19 @@ def hand_from(numbers: np.ndarray, size: float) -> np.ndarray:
     return complex(*numbers[:2]) + size * np.r_[-palm, fingers.ravel()]
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _rooted(vector: complex) -> complex:
     """The same direction with the square root of the length, so that small differences count too."""
     return vector / np.sqrt(abs(vector) + 1e-3)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _put(row: np.ndarray, at: int, vector: complex) -> int:
     row[at], row[at + 1] = vector.real, vector.imag
     return at + 2
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _describe_place(hand: np.ndarray, row: np.ndarray) -> None:
     at = 0
     for vector in (palm_centre(hand), hand[8], _rooted(hand[8]), _rooted(hand[4])):
@@ -104,15 +105,16 @@ def _describe_place(hand: np.ndarray, row: np.ndarray) -> None:
             at += 1
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _describe_form(motion: np.ndarray, usual_size: float, row: np.ndarray) -> None:
     hand, velocity, lead = motion[0], motion[1], motion[2]
     palm, palm_velocity, palm_lead = palm_centre(hand), palm_centre(velocity), palm_centre(lead)
     own_size = hand_size(hand)
     size = np.sqrt(own_size * usual_size)
 
-    at = _put(row, 0, _rooted(palm_velocity))
-    at = _put(row, at, _rooted(palm_lead))
+    at = 0
+    for vector in (palm_velocity, palm_lead):
+        at = _put(row, at, _rooted(vector))
     for bone in range(21):
         vector = hand[bone + 1] - hand[_BONE_ROOTS[bone]] if bone < 20 else hand[5] - hand[17]
         at = _put(row, at, vector / (abs(vector) + 0.05 * size))
@@ -139,12 +141,14 @@ def _describe_form(motion: np.ndarray, usual_size: float, row: np.ndarray) -> No
     row[at] = np.sqrt(finger_speed)
 
 
-@njit(cache=True, nogil=True)
-def _describe(motion: np.ndarray, sizes: np.ndarray, rows: np.ndarray) -> None:
+@kernel
+def _describe(motion: np.ndarray, sizes: np.ndarray, resting: np.ndarray, rows: np.ndarray) -> None:
     own = np.empty((3, 21), np.complex128)
     for step in range(len(rows)):
         for side in range(2):
-            if np.isnan(motion[step, side, 0, 0].real):
+            if resting[step, side]:
+                rows[step, (side + 1) * _HAND - 1] = 0.0
+            if resting[step, side] or np.isnan(motion[step, side, 0, 0].real):
                 continue
             for kind in range(3):
                 for point in range(21):
@@ -153,5 +157,5 @@ def _describe(motion: np.ndarray, sizes: np.ndarray, rows: np.ndarray) -> None:
             _describe_place(own[0], rows[step, side * _HAND :])
             _describe_form(own, sizes[step], rows[step, side * _HAND + _PLACE :])
         between = palm_centre(motion[step, 0, 0]) - palm_centre(motion[step, 1, 0])
-        if not np.isnan(between.real):
+        if not (np.isnan(between.real) or resting[step, 0] or resting[step, 1]):
             _put(rows[step], 2 * _HAND, between)

@@ -7,12 +7,14 @@ first one at or after it.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from ._jit import inner, kernel
 from .activity import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE, PALM, REST_DEPTH
 
 RATE = 15.0
 """Steps a second."""
+SLACK = 1e-3
+"""Seconds by which a frame may miss its step: containers round their timestamps."""
 LONGEST_GAP = 1.0
 """Seconds between frames beyond which the hands count as unseen in between."""
 # In steps: how long a lost hand is remembered, and how far back the running means reach.
@@ -40,13 +42,15 @@ _STATE = np.dtype(
 
 
 class Tracks(NamedTuple):
-    """The raised hands at each step, in face widths from the nose. NaN: unseen or at rest."""
+    """The hands at each step, in face widths from the nose. NaN: unseen."""
 
     time: np.ndarray
     motion: np.ndarray
     """(steps, 2, 3, 21): each point's place, its velocity, and its lead over its recent mean place."""
     size: np.ndarray
     """(steps,) the running mean size of the hands."""
+    resting: np.ndarray
+    """(steps, 2) whether each hand is seen hanging at rest."""
 
 
 class Follower:
@@ -64,14 +68,14 @@ class Follower:
         return Tracks(*_follow(self._state, np.array(time, float), points, np.array(face, float, order="C")))
 
 
-@njit(cache=True, nogil=True)
+@inner
 def hand_size(hand: np.ndarray) -> float:
     """The length from wrist to middle knuckle, estimated from whichever bone is least foreshortened."""
     finger = max(abs(hand[6] - hand[5]), abs(hand[10] - hand[9]), abs(hand[14] - hand[13]))
     return max(abs(hand[9] - hand[0]), 1.45 * abs(hand[17] - hand[5]), 2.0 * finger)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def palm_centre(hand: np.ndarray) -> complex:
     total = 0j
     for point in PALM:
@@ -79,13 +83,13 @@ def palm_centre(hand: np.ndarray) -> complex:
     return total / len(PALM)
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _seen(hand: np.ndarray) -> bool:
     # Some sources write a missing hand as 21 equal points.
     return bool(np.isfinite(hand.sum())) and hand_size(hand) > 1e-3
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _interpolate(before: np.ndarray, after: np.ndarray, share: float, hands: np.ndarray) -> None:
     for side in range(2):
         was, is_now = _seen(before[side]), _seen(after[side])
@@ -102,7 +106,7 @@ def _interpolate(before: np.ndarray, after: np.ndarray, share: float, hands: np.
                 hands[side, point] = np.nan
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _update_anchor(state: np.void, hands: np.ndarray, face: np.ndarray) -> float:
     """Update the running nose and sizes, and return the unit of length."""
     if np.isfinite(face[0] + face[1]):
@@ -120,7 +124,7 @@ def _update_anchor(state: np.void, hands: np.ndarray, face: np.ndarray) -> float
     return FACE_WIDTH_IN_HANDS * state["size"] if state["size"] > 0 else 1.0
 
 
-@njit(cache=True, nogil=True)
+@inner
 def _match_sides(state: np.void, hands: np.ndarray, unit: float) -> None:
     """If the source has just swapped its sides, swap what is remembered, so that no hand seems to jump."""
     last, trail, age = state["last"], state["trail"], state["age"]
@@ -137,8 +141,10 @@ def _match_sides(state: np.void, hands: np.ndarray, unit: float) -> None:
             trail[0, point], trail[1, point] = trail[1, point], trail[0, point]
 
 
-@njit(cache=True, nogil=True)
-def _step(state: np.void, hands: np.ndarray, face: np.ndarray, motion: np.ndarray) -> float:
+@inner
+def _step(
+    state: np.void, hands: np.ndarray, face: np.ndarray, motion: np.ndarray, resting: np.ndarray
+) -> float:
     unit = _update_anchor(state, hands, face)
     _match_sides(state, hands, unit)
     last, trail, age = state["last"], state["trail"], state["age"]
@@ -148,21 +154,22 @@ def _step(state: np.void, hands: np.ndarray, face: np.ndarray, motion: np.ndarra
         if not _seen(hand):
             continue
         # Without a face there is no telling how low a hand is.
-        depth = (palm_centre(hand) - state["nose"]).imag / unit if state["face_width"] > 0 else 0.0
+        resting[side] = (
+            state["face_width"] > 0 and (palm_centre(hand) - state["nose"]).imag > REST_DEPTH * unit
+        )
         for point in range(21):
             if age[side] > _MEMORY + 1:
                 last[side, point] = trail[side, point] = hand[point]
             trail[side, point] += (hand[point] - trail[side, point]) / _TRAIL_SPAN
-            if depth < REST_DEPTH:
-                motion[side, 0, point] = (hand[point] - state["nose"]) / unit
-                motion[side, 1, point] = (hand[point] - last[side, point]) / (unit * age[side])
-                motion[side, 2, point] = (hand[point] - trail[side, point]) / unit
+            motion[side, 0, point] = (hand[point] - state["nose"]) / unit
+            motion[side, 1, point] = (hand[point] - last[side, point]) / (unit * age[side])
+            motion[side, 2, point] = (hand[point] - trail[side, point]) / unit
             last[side, point] = hand[point]
         age[side] = 0
     return state["size"] / unit
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _follow(states: np.ndarray, times: np.ndarray, frames: np.ndarray, faces: np.ndarray) -> tuple:
     state = states[0]
     room, newest = 1, state["frame_time"]
@@ -170,7 +177,7 @@ def _follow(states: np.ndarray, times: np.ndarray, frames: np.ndarray, faces: np
         if not time <= newest:
             room += 2 + int(RATE * (time - newest if time - newest < LONGEST_GAP else LONGEST_GAP))
             newest = time
-    step_times, sizes = np.empty(room), np.ones(room)
+    step_times, sizes, resting = np.empty(room), np.ones(room), np.zeros((room, 2), np.bool_)
     motion = np.full((room, 2, 3, 21), np.nan + 0j)
     hands, count = np.empty((2, 21), np.complex128), 0
     for index, time in enumerate(times):
@@ -184,16 +191,18 @@ def _follow(states: np.ndarray, times: np.ndarray, frames: np.ndarray, faces: np
             state["age"][0] = state["age"][1] = _MEMORY + 1
         if not gap <= LONGEST_GAP:
             state["origin"], state["step"] = time, 0
-        # A millisecond's slack: containers round their timestamps.
-        for step in range(state["step"], int((time + 1e-3 - state["origin"]) * RATE) + 1):
+        for step in range(state["step"], int((time + SLACK - state["origin"]) * RATE) + 1):
             now = state["origin"] + step / RATE
-            if now >= time - 1e-3:
+            if now >= time - SLACK:
                 _interpolate(frames[index], frames[index], 1.0, hands)
             else:
                 _interpolate(state["frame"], frames[index], 1 - (time - now) / gap, hands)
-            step_times[count], sizes[count] = now, _step(state, hands, faces[index], motion[count])
+            step_times[count], sizes[count] = (
+                now,
+                _step(state, hands, faces[index], motion[count], resting[count]),
+            )
             state["step"] += 1
             count += 1
         state["frame_time"] = time
         _interpolate(frames[index], frames[index], 1.0, state["frame"])
-    return step_times[:count], motion[:count], sizes[:count]
+    return step_times[:count], motion[:count], sizes[:count], resting[:count]

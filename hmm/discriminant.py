@@ -9,8 +9,8 @@ from functools import cache, cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 
+from ._jit import inlined, kernel
 from .pooled import Pooled, Sums
 from .projection import Moments, Projection, moments_of, project
 
@@ -100,6 +100,11 @@ class DiscriminantEmission:
             terms = np.vstack([(means**2).sum(axis=1), PRESENCE_WEIGHT * np.log([presence, 1 - presence])])
             models.append(StreamModel(means.astype(np.float32), presence, terms.astype(np.float32)))
         return tuple(models)
+
+    @cached_property
+    def means(self) -> np.ndarray:
+        """(columns, directions), laid out as a prepared reading is."""
+        return np.hstack([model.means for model in self.streams])
 
     @cached_property
     def spans(self) -> tuple[slice, ...]:
@@ -192,13 +197,13 @@ def _log_density_table(dimensions: int, heavy_tails: bool) -> np.ndarray:
     return np.logaddexp.reduce(log_weights - (dimensions * np.log(scales) + squares / scales) / 2, axis=1)
 
 
-@njit(cache=True, nogil=True, inline="always")
+@inlined
 def _look_up(table: np.ndarray, place: float) -> float:
     below = np.uint32(min(max(place, 0.0), _TABLE_SIZE - 2.0))
     return table[below] + (place - below) * (table[below + np.uint32(1)] - table[below])
 
 
-@njit(cache=True, nogil=True, fastmath={"contract", "reassoc", "nsz", "nnan"})
+@kernel
 def _add_stream(
     totals: np.ndarray,
     present: np.ndarray,

@@ -8,7 +8,6 @@ import numpy as np
 from ...features.tracks import RATE
 from ...hmm.network import FILLER, Network
 from ...hmm.online import ForwardFilter
-from ...hmm.word_graph import WordGraph
 from .model import Model
 from .network import stream_network
 from .results import Belief, Candidate
@@ -28,7 +27,7 @@ class BeliefFilter:
 
     @cached_property
     def _network(self) -> Network:
-        return stream_network(self._model, WordGraph.loop(self._model.signs))
+        return stream_network(self._model, None)
 
     @cached_property
     def _filter(self) -> ForwardFilter:

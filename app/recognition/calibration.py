@@ -12,8 +12,17 @@ from .vocabulary import Vocabulary
 
 # People mostly make signs that they have taught: an untaught one counts for this much of a taught one.
 UNTAUGHT_WEIGHT = 0.5
-# With no prior: the fit alone, against the best that any state does.
-PLAIN_WEIGHTS = np.array([{"fit": 5.0, "best state": 2.5, "none": 1.0}.get(cue, 0.0) for cue in CUES])
+# Where learning starts: about one for each cue.
+_UNLIKE_ONE = {
+    "fit": 1.5,
+    "few examples": 1.5,
+    "any order": -1.0,
+    "pace": 0.3,
+    "angle": 0.5,
+    "none": 4.0,
+    "unseen": -1.0,
+}
+PLAIN_WEIGHTS = np.array([_UNLIKE_ONE.get(cue, 1.0) for cue in CUES])
 
 
 class Case(NamedTuple):

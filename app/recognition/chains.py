@@ -9,8 +9,8 @@ from ...hmm.network import build_network
 from ...hmm.topology import Topology
 from ...hmm.word_graph import WordGraph
 
-FEWEST_STATES, MOST_STATES = 4, 14
-STEPS_A_STATE = 1.6
+FEWEST_STATES, MOST_STATES = 4, 16
+STEPS_A_STATE = 1.2
 # In fluent signing the way to and from rest is left out, so a chain may be joined late or left early.
 EDGE_COST = 8.0
 

@@ -15,7 +15,7 @@ from .results import BACKGROUND, Candidate, Classification, Hand
 # The log odds that a signer is the way round that the training signers were.
 USUAL_WAY = 3.0
 # Log odds between the two ways for each nat a step by which one fits better.
-WAY_SCALE = 0.6
+WAY_SCALE = 0.4
 
 
 class Verdict(NamedTuple):
@@ -27,6 +27,20 @@ class Verdict(NamedTuple):
     def ranked(self) -> list[Candidate]:
         return [Candidate(*pair) for pair in sorted(self.probabilities.items(), key=lambda pair: -pair[1])]
 
+    @property
+    def no_sign(self) -> float:
+        return max(1 - sum(self.probabilities.values()), 1e-12)
+
+    def doubting(self, factor: float) -> "Verdict":
+        """The verdict if "no sign" is `factor` times as likely beforehand."""
+        total = 1 + (factor - 1) * self.no_sign
+        return self._replace(probabilities={sign: p / total for sign, p in self.probabilities.items()})
+
+    def passes(self, sensitivity: float) -> bool:
+        """At 0.5, whether the best sign is likelier than no sign."""
+        best = max(self.probabilities.values(), default=None)
+        return best is not None and best * sensitivity >= self.no_sign * (1 - sensitivity)
+
 
 def mirror_odds(model: Model, hand: Hand) -> float:
     """The log odds, before seeing any sign, that the signer is to be read in a mirror."""
@@ -37,11 +51,10 @@ def mirror_odds(model: Model, hand: Hand) -> float:
     return np.inf if hand == "left" else -np.inf
 
 
-def threshold(sensitivity: float) -> float:
-    """The probability that a sign needs to be reported."""
+def checked_sensitivity(sensitivity: float) -> float:
     if not 0 <= sensitivity <= 1:
         raise SigntrellisError(f"The sensitivity runs from 0 to 1; {sensitivity} is outside that.")
-    return (1 - sensitivity) ** 1.5
+    return sensitivity
 
 
 def judge(
@@ -74,7 +87,9 @@ def classify_recording(
     model: Model, recording: Recording, *, hand: Hand = "auto", sensitivity: float = 0.5, top: int = 5
 ) -> Classification:
     """The sign in a recording, with the `top` likeliest. There are none if no hand is raised."""
-    needed, odds, rows = threshold(sensitivity), mirror_odds(model, hand), trimmed(observe(recording))
-    candidates = judge(model, rows, odds, size=max(top, SHORTLIST)).ranked()[:top] if len(rows) else []
-    accepted = candidates and candidates[0].probability >= needed
-    return Classification(candidates[0].sign if accepted else None, candidates)
+    sensitivity, odds = checked_sensitivity(sensitivity), mirror_odds(model, hand)
+    if not len(rows := trimmed(observe(recording))):
+        return Classification(None, [])
+    verdict = judge(model, rows, odds, size=max(top, SHORTLIST))
+    ranked = verdict.ranked()
+    return Classification(ranked[0].sign if verdict.passes(sensitivity) else None, ranked[:top])

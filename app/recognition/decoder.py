@@ -9,31 +9,38 @@ import numpy as np
 from ...features.description import describe
 from ...features.errors import SigntrellisError
 from ...features.recording import Landmarks, Recording
-from ...features.tracks import RATE, Follower
+from ...features.tracks import RATE, SLACK, Follower
 from ...hmm.errors import ImpossibleSequenceError
 from ...hmm.inference import viterbi
 from ...hmm.network import FILLER, Segment, WordSegmenter, word_segments
 from ...hmm.online import OnlineViterbi, Path
 from ...hmm.word_graph import WordGraph
 from .belief import BeliefFilter
-from .clips import judge, mirror_odds, threshold
+from .calibration import UNTAUGHT_WEIGHT
+from .clips import checked_sensitivity, judge, mirror_odds
 from .grammars import Grammar
 from .model import Model
-from .network import stream_columns, stream_network
+from .network import network_of, score_ways, stream_columns, stream_network
 from .observations import raised, speeds, trimmed
 from .results import Belief, Detection, Hand
 
 BEAM, GRAMMAR_BEAM = 200.0, 600.0
 # In steps. A sign is reported this long after the best path left it, with the hands down or still up.
 WAIT_AT_REST, WAIT_RAISED = 3, 8
-# A grammar may change its mind about earlier words, so it gets longer; after a long rest it starts afresh.
-GRAMMAR_WAIT, GRAMMAR_RESTART = int(1.5 * RATE), int(6 * RATE)
+# A grammar may change its mind about earlier words, so it waits for a real pause.
+GRAMMAR_WAIT = int(1.5 * RATE)
+# After this long at rest the decoder starts afresh, and does nothing until a hand is raised.
+IDLE, GRAMMAR_IDLE = int(RATE), int(6 * RATE)
+BLOCK = 128
 # A pose held this long is reported without waiting for its end.
 HOLD, STILL_SPEED = int(RATE), 0.03
 MAX_LAG, MEMORY = int(20 * RATE), int(40 * RATE)
 FEWEST_STEPS = 3
+SCRAP_SHARE, SCRAP_POWER = 0.7, 5
+# Someone who has just been signing is likely to go on, and so is someone who has been fidgeting.
+CONTEXT_SECONDS, USUAL_STRETCHES = 30.0, 1.5
 # Under a grammar a doubtful sign still fills its place: only what is hardly a sign at all is dropped.
-GRAMMAR_LENIENCE = 0.02
+GRAMMAR_DOUBT = 0.02
 # The belief about the signer's hand never hardens beyond these log odds, and one sign moves it by at most this.
 FIRMEST_WAY, LARGEST_WAY_STEP = 6.0, 3.0
 
@@ -45,8 +52,8 @@ class Decoder:
         self, model: Model, *, grammar: Grammar | None = None, hand: Hand = "auto", sensitivity: float = 0.5
     ) -> None:
         self.model, self._has_grammar = model, grammar is not None
-        self._needed, self._odds = threshold(sensitivity), mirror_odds(model, hand)
-        self._network = stream_network(model, grammar.repeated() if grammar else WordGraph.loop(model.signs))
+        self._sensitivity, self._odds = checked_sensitivity(sensitivity), mirror_odds(model, hand)
+        self._network = stream_network(model, grammar)
         self._viterbi = OnlineViterbi(
             self._network.topology, beam=GRAMMAR_BEAM if grammar else BEAM, max_lag=MAX_LAG
         )
@@ -56,6 +63,7 @@ class Decoder:
         self._steps: deque[tuple[float, np.ndarray]] = deque(maxlen=MEMORY)
         self._n_steps = self._resting = self._still = 0
         self._now = 0.0
+        self._recent: deque[tuple[float, float]] = deque(maxlen=50)
         self._judged: Segment | None = None
         self._open: Detection | None = None
         """Reported, though the settled path has not yet left it."""
@@ -68,34 +76,48 @@ class Decoder:
         return self._filter.belief()
 
     def push(self, landmarks: Landmarks) -> list[Detection]:
-        time, hands, face = landmarks
-        self._now = max(self._now, time) if self._steps else time
-        tracks = self._follower.push(np.array([time]), np.asarray(hands)[None], np.asarray(face)[None])
-        return [found for step in zip(tracks.time.tolist(), describe(tracks)) for found in self._step(*step)]
+        return self._push(*(np.asarray(values)[None] for values in landmarks))
 
     def finish(self) -> list[Detection]:
         """End the stream, and report what was still unsettled. The decoder is then ready for another."""
         found = self._restart()
         self._follower, self._filter = Follower(), BeliefFilter(self.model)
         self._steps.clear()
+        self._recent.clear()
         return found
 
     def transcribe(self, recording: Recording) -> list[Detection]:
         """Push a whole recording. A held pose, which is reported before it ends, gets its true end."""
         ends = self._completed = {}
-        found = [detection for landmarks in recording for detection in self.push(landmarks)] + self.finish()
+        found = []
+        for block in (slice(first, first + BLOCK) for first in range(0, len(recording), BLOCK)):
+            found += self._push(recording.time[block], recording.hands[block], recording.face[block])
+        found += self.finish()
         self._completed = None
         return [detection._replace(end=ends.get(detection, detection.end)) for detection in found]
 
-    def _step(self, time: float, row: np.ndarray) -> list[Detection]:
-        rows = row[None]
-        self._resting = 0 if raised(rows).any() else self._resting + 1
-        if self._resting > GRAMMAR_RESTART:
-            return self._restart() if self._n_steps else []
-        self._still = self._still + 1 if not self._resting and speeds(rows).max() < STILL_SPEED else 0
+    def _push(self, time: np.ndarray, hands: np.ndarray, face: np.ndarray) -> list[Detection]:
+        tracks = self._follower.push(time, hands, face)
+        rows, found = describe(tracks), []
+        shown = raised(rows).any(axis=1)
+        if shown.any() or (len(rows) and self._n_steps):
+            ways, still = score_ways(self.model, rows, self._odds), speeds(rows).max(axis=1) < STILL_SPEED
+            arrivals = time[np.searchsorted(time, tracks.time - SLACK).clip(max=len(time) - 1)].tolist()
+            for step, moment in enumerate(tracks.time.tolist()):
+                self._now = arrivals[step]
+                self._resting = 0 if shown[step] else self._resting + 1
+                self._still = self._still + 1 if shown[step] and still[step] else 0
+                if self._resting > (GRAMMAR_IDLE if self._has_grammar else IDLE):
+                    found += self._restart()
+                elif shown[step] or self._n_steps:
+                    found += self._step(moment, rows[step], ways[step])
+        self._now = float(time[-1])
+        return found
+
+    def _step(self, time: float, row: np.ndarray, ways: np.ndarray) -> list[Detection]:
         self._steps.append((time, row))
         self._n_steps += 1
-        (columns,) = stream_columns(self.model, rows, self._odds)
+        columns = stream_columns(ways, self._odds, self._resting > 0)
         self._filter.push(columns)
         found = self._take(self._viterbi.push(columns))
         if self._has_grammar:
@@ -126,6 +148,8 @@ class Decoder:
         return self._close(self._segmenter.push(piece)) if len(piece.states) else []
 
     def _restart(self) -> list[Detection]:
+        if not self._n_steps:
+            return []
         found = self._take(self._viterbi.finish()) + self._close(self._segmenter.finish())
         self._n_steps, self._judged = 0, None
         return found
@@ -148,6 +172,20 @@ class Decoder:
         shown = np.flatnonzero(raised(rows).any(axis=1))
         return [steps[index][0] for index in shown], trimmed(rows)
 
+    def _doubt(self, now: float) -> float:
+        """How much likelier than usual "no sign" is, going by the stretches just before."""
+        signs, others = USUAL_STRETCHES / (1 + UNTAUGHT_WEIGHT) * np.array([1, UNTAUGHT_WEIGHT])
+        for time, no_sign in self._recent:
+            weight = np.exp((time - now) / CONTEXT_SECONDS)
+            signs, others = signs + weight * (1 - no_sign), others + weight * no_sign
+        return float(others / signs / UNTAUGHT_WEIGHT)
+
+    def _scrap_doubt(self, sign: str, steps: int) -> float:
+        """A stretch far shorter than the sign usually takes is more likely a scrap of some other movement."""
+        vocabulary = self.model.vocabulary
+        usual = min(vocabulary.durations[vocabulary.states(self.model.chain(sign))].sum(), RATE)
+        return float(max(SCRAP_SHARE * usual / steps, 1.0) ** SCRAP_POWER)
+
     def _decide(self, segment: Segment) -> Detection | None:
         if segment == self._judged:
             return None
@@ -155,11 +193,13 @@ class Decoder:
         if len(times) < FEWEST_STEPS:
             return None
         verdict = judge(self.model, rows, self._odds, including=segment.word)
+        verdict = verdict.doubting(self._doubt(times[0]) * self._scrap_doubt(segment.word, len(rows)))
+        self._recent.append((times[-1], verdict.no_sign))
         sign, probability = verdict.ranked()[0]
-        accepted = probability >= self._needed
+        accepted = verdict.passes(self._sensitivity)
         if self._has_grammar:
             sign, probability = segment.word, verdict.probabilities[segment.word]
-            accepted = sum(verdict.probabilities.values()) >= GRAMMAR_LENIENCE * self._needed
+            accepted = verdict.doubting(GRAMMAR_DOUBT).passes(self._sensitivity)
         detection = Detection(sign, times[0], times[-1], probability, self._now)
         if not accepted:
             self.rejected = detection
@@ -186,13 +226,16 @@ def align_recording(
     model: Model, recording: Recording, signs: Sequence[str], *, hand: Hand = "auto"
 ) -> list[Detection]:
     """The times of signs that are known to be in the recording, in this order."""
-    network, odds = stream_network(model, WordGraph.sequence(signs)), mirror_odds(model, hand)
+    network, odds = network_of(model, WordGraph.sequence(signs)), mirror_odds(model, hand)
     tracks = Follower().push(recording.time, recording.hands, recording.face)
     rows = describe(tracks)
     try:
         if raised(rows).any(axis=1).sum() < len(signs):
             raise ImpossibleSequenceError
-        path = viterbi(stream_columns(model, rows, odds), network.topology).path
+        steps = zip(score_ways(model, rows, odds), raised(rows).any(axis=1), strict=True)
+        path = viterbi(
+            [stream_columns(ways, odds, not shown) for ways, shown in steps], network.topology
+        ).path
     except ImpossibleSequenceError as error:
         raise SigntrellisError(
             f"Hands are raised too briefly for {len(signs)} signs. Check the transcript."

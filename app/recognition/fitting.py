@@ -16,10 +16,10 @@ from .chains import filler
 from .vocabulary import Vocabulary
 
 # Few, soft steps: run to convergence, the states would fit the quirks of their few examples.
-SHARPNESS = 0.3
-CLIP_ITERATIONS, SENTENCE_ITERATIONS = 0, 10
+SHARPNESS = 0.6
+CLIP_ITERATIONS, SENTENCE_ITERATIONS = 1, 10
 FILLER_COST = 0.0
-HEAVY = False
+HEAVY = True
 # The edges are forbidden in all but name while nothing is known, so that each chain spans its clips.
 TRAINING_EDGE_COST = 8.0
 
@@ -43,7 +43,7 @@ def _training_set(vocabulary: Vocabulary, takes: Sequence[Take], *, with_filler:
     return TrainingSet(numbered, [list(map(str, take.chains)) for take in takes], units, between)
 
 
-def first_fit(earlier: Vocabulary, takes: Sequence[Take]) -> Vocabulary:
+def first_fit(earlier: Vocabulary, takes: Sequence[Take], *, iterations: int | None = None) -> Vocabulary:
     """Add takes from a flat start, in which only their transcripts say which frame belongs where."""
     sentences = any(len(take.chains) > 1 for take in takes)
     start = replace(earlier.emission, earlier=earlier.statistics, heavy_tails=HEAVY, sharpness=SHARPNESS)
@@ -51,7 +51,9 @@ def first_fit(earlier: Vocabulary, takes: Sequence[Take]) -> Vocabulary:
         _training_set(earlier, takes, with_filler=False),
         start,
         flat_start=True,
-        max_iterations=SENTENCE_ITERATIONS if sentences else CLIP_ITERATIONS,
+        max_iterations=(SENTENCE_ITERATIONS if sentences else CLIP_ITERATIONS)
+        if iterations is None
+        else iterations,
         tolerance=None,
         transition_prior=np.inf,
     )

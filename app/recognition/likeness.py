@@ -3,9 +3,12 @@
 import numpy as np
 
 from .observations import LAYOUT
+from .results import BACKGROUND
 from .vocabulary import Vocabulary
 
 PARTS = 4
+# Two sets of three takes of one sign by one signer mostly lie closer than this.
+TOO_CLOSE = 24.0
 
 
 def outlines(vocabulary: Vocabulary) -> np.ndarray:
@@ -47,4 +50,9 @@ def rivals(vocabulary: Vocabulary, count: int) -> np.ndarray:
 
 
 def too_alike(vocabulary: Vocabulary, chains: list[int]) -> dict[str, str]:
-    return {}
+    """For each of these signs that has one, another sign that it is hard to tell from."""
+    own, names = outlines(vocabulary), vocabulary.names
+    apart = distances(vocabulary, own[chains], own)
+    apart[np.arange(len(chains)), chains] = apart[:, [name == BACKGROUND for name in names]] = np.inf
+    close = [(chain, row.argmin()) for chain, row in zip(chains, apart, strict=True) if row.min() < TOO_CLOSE]
+    return {names[chain]: names[other] for chain, other in close if names[chain] != BACKGROUND}

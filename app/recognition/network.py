@@ -2,8 +2,10 @@
 
 Rest emits steps with no raised hand. Transition is the broad Gaussian. Background follows whichever state
 fits each step best, at a discount (Lee and Kim's threshold model), so a sign wins only if its states fit
-in their order. The states learned from footage of not signing count there in full.
+in their order. The states learned from footage of not signing take part in it.
 """
+
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,19 +15,24 @@ from ...hmm.network import Network, build_network
 from ...hmm.word_graph import WordGraph
 from .chains import filler
 from .model import Model
-from .observations import mirrored, raised
+from .observations import mirrored
 
 INSERTION_COST = 30.0
 # Steps are far from independent, so their log-likelihoods overstate; the grammar is scaled up to match.
 LANGUAGE_WEIGHT = 12.0
 BACKGROUND_SHARE, BACKGROUND_COST = 0.5, 2.0
-EDGE = 8.0
 MOST_WAY_COST = 3.0
 
 
-def stream_network(model: Model, graph: WordGraph) -> Network:
+@lru_cache(maxsize=4)
+def stream_network(model: Model, grammar: WordGraph | None = None) -> Network:
+    """Any number of the grammar's sentences, or with no grammar of the model's signs."""
+    return network_of(model, WordGraph.loop(model.signs) if grammar is None else grammar.repeated())
+
+
+def network_of(model: Model, graph: WordGraph) -> Network:
     vocabulary = model.vocabulary
-    units = {sign: vocabulary.unit(model.chain(sign), EDGE) for sign in graph.words}
+    units = {sign: vocabulary.unit(model.chain(sign)) for sign in graph.words}
     between = filler(vocabulary.bounds[-1] + np.arange(3))
     try:
         return build_network(
@@ -35,18 +42,19 @@ def stream_network(model: Model, graph: WordGraph) -> Network:
         raise SigntrellisError(f"The grammar {error}") from error
 
 
-def stream_columns(model: Model, rows: np.ndarray, odds: float) -> np.ndarray:
-    """The network's (steps, columns) log-likelihoods, given the log `odds` of reading in a mirror."""
+def score_ways(model: Model, rows: np.ndarray, odds: float) -> np.ndarray:
+    """(steps, ways, states) log-likelihoods: plain and mirrored, or one of them if `odds` is infinite."""
+    ways = [mirrored(rows) if odds > 0 else rows] if np.isinf(odds) else [rows, mirrored(rows)]
     emission = model.vocabulary.emission
-    ways = [mirrored(rows), rows] if odds > 0 else [rows, mirrored(rows)]
-    if np.isinf(odds):
-        states = emission.log_likelihoods(emission.prepare(ways[0]))
-    else:
-        both = emission.log_likelihoods(emission.prepare(np.concatenate(ways)))
-        states = np.maximum(both[: len(rows)], both[len(rows) :] - min(abs(odds), MOST_WAY_COST))
-    columns = np.empty((len(rows), states.shape[1] + 2))
-    columns[:, :-2] = states
-    columns[:, -2] = np.where(raised(rows).any(axis=1), -np.inf, 0.0)
-    broad = states[:, -1]
-    columns[:, -1] = broad + BACKGROUND_SHARE * (states.max(axis=1) - broad) - BACKGROUND_COST
+    states = emission.log_likelihoods(emission.prepare(np.concatenate(ways)))
+    return states.reshape(len(ways), len(rows), -1).swapaxes(0, 1)
+
+
+def stream_columns(ways: np.ndarray, odds: float, resting: bool) -> np.ndarray:
+    """A step's log-likelihoods for the network, given the log `odds` of reading in a mirror."""
+    columns, cost = np.empty(ways.shape[1] + 2), min(abs(odds), MOST_WAY_COST)
+    likelier, other = (ways[-1], ways[0]) if odds > 0 else (ways[0], ways[-1])
+    states = np.maximum(likelier, other - cost, out=columns[:-2])
+    columns[-2] = 0.0 if resting else -np.inf
+    columns[-1] = states[-1] + BACKGROUND_SHARE * (states.max() - states[-1]) - BACKGROUND_COST
     return columns

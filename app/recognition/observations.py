@@ -16,13 +16,21 @@ _PLACES, _FORMS = description.PLACES, description.FORMS
 
 # A hand's place is a stream of its own, so that a close-up or an unusual framing can't outvote its shape.
 LAYOUT = Layout(
-    streams=(_PLACES[0], _FORMS[0], _PLACES[1], _FORMS[1], description.PAIR),
-    directions=(8, 44, 8, 44, 2),
+    streams=(
+        _PLACES[0],
+        _FORMS[0],
+        description.RESTS[0],
+        _PLACES[1],
+        _FORMS[1],
+        description.RESTS[1],
+        description.PAIR,
+    ),
+    directions=(8, 44, 1, 8, 44, 1, 2),
     orders=np.stack([_AS_SEEN[0], _SWAPPED[0]]),
     signs=np.stack([_AS_SEEN[1], _SWAPPED[1]]),
     log_weights=np.array([0.0, -SWAP_COST]),
 )
-FORM_STREAMS = (1, 3)
+PLACE_STREAMS, FORM_STREAMS = (0, 3), (1, 4)
 
 
 def observe(recording: Recording) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Learning a prior from large corpora."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from .vocabulary import Vocabulary
 
 # Practice vocabularies, as (signs, examples of each), and the clips that each is tested on.
 PRACTICE = ((2, 3), (3, 1), (4, 3), (6, 2), (8, 8), (12, 3), (25, 1), (25, 3), (25, 12))
-ROUNDS, TESTS = 2, 50
+TESTS, STIFFNESS = 80, 100.0
 FEWEST_SIGNS, FEWEST_EXAMPLES = 8, 4
 
 
@@ -34,10 +35,10 @@ def learn_prior(corpora: Sequence[Sequence[Example]], credit: str = "") -> Prior
             others = [*moments[:index], *moments[index + 1 :]]
             others.append(_moments([example for sign in own[1 - half :: 2] for example in sign]))
             start = no_signs(Prior(_mean(others), PLAIN_WEIGHTS, ""))
-            for size, shots in PRACTICE * ROUNDS:
+            for size, shots in PRACTICE:
                 drawn = [own[half::2][n] for n in random.permutation(len(own[half::2]))[:size]]
                 cases += _practice(start, drawn, shots, random)
-    return Prior(_mean(moments), fit_weights(cases, PLAIN_WEIGHTS, 1.0), credit)
+    return Prior(_mean(moments), fit_weights(cases, PLAIN_WEIGHTS, STIFFNESS), credit)
 
 
 def _by_sign(corpus: Sequence[Example]) -> list[list[Example]]:
@@ -55,8 +56,6 @@ def _by_sign(corpus: Sequence[Example]) -> list[list[Example]]:
 
 
 def _fitted(examples: Sequence[Example], start: Vocabulary) -> Vocabulary:
-    from dataclasses import replace
-
     earlier, takes, _ = takes_of(examples, start)
     counts = np.bincount([take.chains[0] for take in takes], minlength=len(earlier.names))
     return replace(earlier, examples=counts, statistics=expected_statistics(first_fit(earlier, takes), takes))

@@ -12,10 +12,12 @@ import numpy as np
 from ...features.errors import SigntrellisError
 from ...features.tracks import RATE
 from ...hmm.pooled import Pooled
+from .adaptation import adapted
 from .calibration import PLAIN_WEIGHTS, Case, cases_of, fit_weights
 from .chains import chain_length
 from .fitting import Take, by_chain, cut_into_signs, expected_statistics, first_fit
-from .handedness import CLEAR_LEAN, better_way, lean, mirror_pairs
+from .handedness import CLEAR_LEAN, facing_one_way, lean, mirror_pairs
+from .likeness import too_alike
 from .model import Model
 from .observations import LAYOUT, mirrored, observe, raised, trimmed
 from .prior import Prior, shipped_prior
@@ -24,10 +26,11 @@ from .results import BACKGROUND, Example
 from .vocabulary import Vocabulary
 
 FEWEST_STEPS = 2
+MOST_PAIRS_NAMED = 5
 FOLDS = 3
 MOST_HELD_OUT = 300
 # How firmly the weights of the evidence hold to the prior's.
-STIFFNESS = 10.0
+STIFFNESS = 5.0
 DECOY_STEPS, MOST_DECOYS = int(2 * RATE), 100
 
 
@@ -53,6 +56,8 @@ def train_model(
         start = no_signs(prior)
         weights, credit = (prior.weights, prior.credit) if prior else (PLAIN_WEIGHTS, "")
     earlier, takes, notes = takes_of(examples, start)
+    if not takes and base is not None:
+        return Training(base, notes)
     report(0.15)
 
     left_handed = base.left_handed if base else False
@@ -64,8 +69,14 @@ def train_model(
 
     vocabulary, takes, cases = fit_vocabulary(earlier, takes, report)
     weights = fit_weights(cases, weights, STIFFNESS) if cases else weights
+    pairs = mirror_pairs(vocabulary) if base is None or base.mirrors else []
+    notes += [
+        f"'{one}' and '{other}' mirror each other, so this model never tries the mirror image by itself. "
+        "A signer who leads with the other hand needs --hand."
+        for one, other in pairs[:1]
+    ]
+    notes += _likeness_notes(too_alike(vocabulary, sorted({take.chains[0] for take in takes})))
     vocabulary = refined(vocabulary, takes)
-    pairs = mirror_pairs(vocabulary)
     sentences = tuple(example.signs for example in examples if len(example.signs) > 1)
     model = Model(
         vocabulary,
@@ -77,6 +88,13 @@ def train_model(
     )
     report(1.0)
     return Training(model, notes)
+
+
+def _likeness_notes(alike: dict[str, str]) -> list[str]:
+    pairs = sorted({tuple(sorted(pair)) for pair in alike.items()})
+    listed = ", ".join(f"'{one}' and '{other}'" for one, other in pairs[:MOST_PAIRS_NAMED])
+    more = f" ({len(pairs)} pairs in all)" if len(pairs) > MOST_PAIRS_NAMED else ""
+    return [f"These look very alike and may be confused: {listed}{more}."] if pairs else []
 
 
 def no_signs(prior: Prior | None) -> Vocabulary:
@@ -129,22 +147,15 @@ def fit_vocabulary(
     earlier: Vocabulary, takes: list[Take], report: Callable[[float], None]
 ) -> tuple[Vocabulary, list[Take], list[Case]]:
     """The vocabulary with the takes added; the takes as single signs, all one way round; held-out cases."""
-    # A take led by the other hand may be a left-hander's: it waits until the others have shaped its chain.
-    suspect = [len(take.chains) == 1 and lean(take.rows) < -CLEAR_LEAN for take in takes]
-    shaped = {index for take, waits in zip(takes, suspect, strict=True) if not waits for index in take.chains}
-    shaped |= set(np.flatnonzero(earlier.examples).tolist())
-    waiting = [waits and take.chains[0] in shaped for take, waits in zip(takes, suspect, strict=True)]
-    first = [take for take, waits in zip(takes, waiting, strict=True) if not waits]
-    rough = first_fit(earlier, first) if first else earlier
-    takes = [
-        sign
-        for take, waits in zip(takes, waiting, strict=True)
-        for sign in ([better_way(rough, take)] if waits else cut_into_signs(rough, take))
-    ]
+    takes = facing_one_way(earlier, takes)
+    rough = first_fit(earlier, takes)
+    takes = [sign for take in takes for sign in cut_into_signs(rough, take)]
     report(0.35)
 
     folds = _folds(earlier, takes)
     parts = {fold: expected_statistics(rough, members) for fold, members in folds.items()}
+    if earlier.examples.any():
+        earlier = adapted(earlier, reduce(add, parts.values()))
 
     def without(held_out: int | None) -> Vocabulary:
         kept = [fold for fold in folds if fold != held_out]
