@@ -7,6 +7,7 @@ from .api import Recogniser as Recogniser
 from .api import Recording as Recording
 from .api import SigntrellisError as SigntrellisError
 from .api import classify as classify
+from .api import learn_prior as learn_prior
 from .api import load as load
 from .api import train as train
 from .api import transcribe as transcribe

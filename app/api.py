@@ -16,6 +16,7 @@ from .recognition.clips import classify_recording
 from .recognition.decoder import Decoder, transcribe_recording
 from .recognition.grammars import load_grammar
 from .recognition.model import Model, load_model
+from .recognition.prior import Prior
 from .recognition.results import DEFAULT_STARTER, Belief, Classification, Detection, Example, Hand
 from .tracking import load_recording, load_recordings
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 Clip = str | Path | Recording
 """A video file, a recording file or a recording."""
+Data = str | Path | Mapping[str, Iterable[Clip]]
 ModelOrName = Model | str | Path
 
 _log = logging.getLogger("signtrellis")
@@ -34,7 +36,7 @@ def load(model: ModelOrName = DEFAULT_STARTER) -> Model:
     return model if isinstance(model, Model) else load_model(model)
 
 
-def train(data: str | Path | Mapping[str, Iterable[Clip]], *, base: ModelOrName | None = None) -> Model:
+def train(data: Data, *, base: ModelOrName | None = None) -> Model:
     """Learn the signs of a folder, a CSV manifest, or a mapping from each sign to its clips.
 
     With `base`, the signs are added to a copy of that model. A clip that can't be read is left out, and is
@@ -43,16 +45,27 @@ def train(data: str | Path | Mapping[str, Iterable[Clip]], *, base: ModelOrName 
     from .recognition.training import train_model
 
     base = None if base is None else load(base)
+    training = train_model(_readable_examples(data), base=base)
+    for note in training.notes:
+        _log.warning("%s", note)
+    return training.model
+
+
+def learn_prior(*corpora: Data, credit: str = "") -> Prior:
+    """A prior for `train --prior`, from one or more corpora of single signs by several signers."""
+    from .recognition import prior_learning
+
+    return prior_learning.learn_prior([_readable_examples(data) for data in corpora], credit)
+
+
+def _readable_examples(data: Data) -> list[Example]:
     if isinstance(data, Mapping):
         examples, failures = _examples_of(data)
     else:
         examples, failures = load_examples(Path(data), progress=False)
     for failure in failures:
         _log.warning("%s", failure)
-    training = train_model(examples, base=base)
-    for note in training.notes:
-        _log.warning("%s", note)
-    return training.model
+    return examples
 
 
 def classify(

@@ -7,7 +7,10 @@ python benchmarks/accuracy.py --ablations      and signtrellis with each of its 
 
 import argparse
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
+from pkgutil import resolve_name
+from unittest.mock import patch
 
 import numpy as np
 import peers
@@ -17,15 +20,30 @@ from signtrellis.app.recognition.clips import classify_recording
 from signtrellis.app.recognition.prior import Prior
 from signtrellis.app.recognition.results import Example
 from signtrellis.app.recognition.training import train_model
+from signtrellis.hmm.discriminant import _log_density_table
 
 SHOTS = {"all": None, "3": 3, "1": 1}
 PEERS = {"hmmlearn": peers.hmmlearn, "DTW": peers.dtw, "extra trees": peers.extra_trees, "CNN": peers.cnn}
+_RECOGNITION = "signtrellis.app.recognition"
+# What each part is replaced with to leave it out.
+ABLATIONS = {
+    "the second look": {
+        f"{_RECOGNITION}.evidence._timing": lambda *_: 0,
+        f"{_RECOGNITION}.evidence._residuals": lambda *_: 0,
+    },
+    "discriminative refinement": {f"{_RECOGNITION}.refinement.ITERATIONS": 0},
+    "drift": {"signtrellis.hmm.projection.DRIFT_WEIGHT": 0.0},
+    "heavy tails": {
+        "signtrellis.hmm.discriminant._log_density_table": lambda size, _: _log_density_table(size, False)
+    },
+    "swapped readings": {f"{_RECOGNITION}.observations.LAYOUT.log_weights": np.array([0, -1e4])},
+}
 Trainer = Callable[[Sequence[Example]], peers.Classifier]
 
 
 def signtrellis(examples: Sequence[Example], prior: Prior | None) -> peers.Classifier:
     model = train_model(examples, prior=prior).model
-    return lambda recordings: [classify_recording(model, it, sensitivity=1).sign or "" for it in recordings]
+    return lambda recordings: [classify_recording(model, it).candidates[0].sign for it in recordings]
 
 
 def top_1(corpus: str, shots: int | None, train: Trainer) -> float:
@@ -52,6 +70,18 @@ def main() -> None:
     report("signtrellis", lambda corpus: partial(signtrellis, prior=fair_prior(corpus)), options.shots)
     for name in () if options.peers is None else options.peers or PEERS:
         report(name, lambda _, name=name: PEERS[name], options.shots)
+    if options.ablations:
+        ablate(options.shots)
+
+
+def ablate(shots: Sequence[str]) -> None:
+    report("without the prior", lambda _: partial(signtrellis, prior=None), shots)
+    for name, replacements in ABLATIONS.items():
+        with ExitStack() as stack:
+            for target, replacement in replacements.items():
+                owner, attribute = target.rsplit(".", 1)
+                stack.enter_context(patch.dict(vars(resolve_name(owner)), {attribute: replacement}))
+            report(f"without {name}", lambda corpus: partial(signtrellis, prior=fair_prior(corpus)), shots)
 
 
 if __name__ == "__main__":

@@ -12,13 +12,16 @@ from typing import NamedTuple
 
 import numpy as np
 from corpora import CREDITS, PRIOR_CORPORA, fair_prior, load_corpus
+from scipy.spatial.transform import Rotation
 
 from signtrellis.app.recognition.clips import classify_recording
-from signtrellis.app.recognition.model import load_model
+from signtrellis.app.recognition.likeness import rivals
+from signtrellis.app.recognition.model import Model, load_model
 from signtrellis.app.recognition.prior import MODELS
 from signtrellis.app.recognition.prior_learning import learn_prior
 from signtrellis.app.recognition.results import Example
 from signtrellis.app.recognition.training import train_model
+from signtrellis.features.recording import Recording
 
 # The signs of the demo recordings, which `asl` must have.
 DEMO_SIGNS = ("again", "book", "eat", "learn", "milk", "please", "school", "student", "walk", "want", "yes")
@@ -31,7 +34,7 @@ man meet money more mother movie name need new no now orange paper pencil pink p
 red restaurant sad same shirt sick sister small table tea teacher tell thin time tired wait water what when
 where white who why woman work write yellow yesterday
 """.split()  # noqa: SIM905
-ASL_SIGNS, FOLDS = 50, 4
+ASL_SIGNS, NEIGHBOURS, FOLDS, COPIES = 50, 6, 4, 6
 
 
 class Starter(NamedTuple):
@@ -46,7 +49,8 @@ _ASL_LIMITS = (
     "The clips come from sign dictionaries on the web: slow, clear, one sign at a time, with about six "
     "examples of each. Some names cover several variants of a sign. The source has no face landmarks, so "
     "places on the face are approximate. Most test signers also appear in training, so expect less on "
-    "a new signer. Clips that occur more than once in the source were dropped."
+    "a new signer. Clips that occur more than once in the source were dropped. "
+    "Each clip was also shown as five other cameras might see it."
 )
 STARTERS = {
     "asl": Starter("American Sign Language", "wlasl300", _ASL_TERMS, _ASL_LIMITS),
@@ -87,17 +91,63 @@ def most_reliable(training: Sequence[Example]) -> set[str]:
         for example in pool[fold::FOLDS]:
             candidates = dict(classify_recording(model, example.recording).candidates)
             trust[example.signs[0]].append(candidates.get(example.signs[0], 0.0))
+    # A sign that is easily taken for one of the demo's would spoil that one too.
+    vocabulary = train_model(pool).model.vocabulary
+    nearest = rivals(vocabulary, 1 + NEIGHBOURS)[[vocabulary.chain_of_sign[sign] for sign in DEMO_SIGNS]]
+    others = trust.keys() - {vocabulary.names[index] for index in nearest.ravel()}
     # One imagined miss, so that a sign with few clips can't win by luck.
-    ranked = sorted(trust.keys() - set(DEMO_SIGNS), key=lambda sign: (-np.mean([*trust[sign], 0]), sign))
+    ranked = sorted(others, key=lambda sign: (-np.mean([*trust[sign], 0]), sign))
     return {*DEMO_SIGNS, *ranked[: ASL_SIGNS - len(DEMO_SIGNS)]}
+
+
+def from_another_camera(recording: Recording, random: np.random.Generator) -> Recording:
+    """The clip as a webcam might see it: from another angle, framed otherwise, and tracked less well."""
+    turn = Rotation.from_rotvec(random.normal(0, (20, 12, 6)), degrees=True).as_matrix()
+    wrists = recording.hands[:, :, :1]
+    hands = (recording.hands - wrists) @ turn.T + wrists * random.normal(1, 0.1) + random.normal(0, 0.04, 3)
+    hands += random.normal(0, 0.0015, hands.shape)
+    if random.random() < 0.5:
+        # A tracker often finds only one of two hands that touch.
+        palms = hands[:, :, 9, :2]
+        touching = np.linalg.norm(palms[:, 0] - palms[:, 1], axis=1) < 0.15
+        hands[touching & (random.random(len(hands)) < 0.8), random.integers(2)] = np.nan
+    return Recording(recording.time, hands, recording.face)
+
+
+def for_any_camera(training: Sequence[Example]) -> Model:
+    """Train on each clip and on COPIES - 1 changed ones, which together count as one example."""
+    random, views = np.random.default_rng(0), []
+    for it in training:
+        views += [
+            it,
+            *(it._replace(recording=from_another_camera(it.recording, random)) for _ in range(COPIES - 1)),
+        ]
+    model = train_model(views).model
+    vocabulary = model.vocabulary
+    counts = ("frames", "visits", "seen", "within", "drift")
+    statistics = replace(
+        vocabulary.statistics, **{it: getattr(vocabulary.statistics, it) / COPIES for it in counts}
+    )
+    examples = np.maximum(np.round(vocabulary.examples / COPIES), 1).astype(int)
+    return replace(model, vocabulary=replace(vocabulary, statistics=statistics, examples=examples))
 
 
 def build_starter(name: str) -> None:
     starter = STARTERS[name]
     training, test = split(starter.corpus)
     signs = most_reliable(training) if name == "asl" else {example.signs[0] for example in training}
+    if name == "asl":
+        # The default starter needs every example it can get, so only half the test clips are kept back.
+        test = sorted(test, key=lambda example: example.signs)
+        training, test = training + test[1::2], test[::2]
     training = [example for example in training if example.signs[0] in signs]
-    model = train_model(training, prior=fair_prior(starter.corpus)).model
+    # Turning a hand needs its depth, which only this corpus has.
+    has_depth = np.isfinite(training[0].recording.hands[..., 2]).any()
+    model = (
+        for_any_camera(training)
+        if has_depth
+        else train_model(training, prior=fair_prior(starter.corpus)).model
+    )
     credit = f"Signs: {CREDITS[starter.corpus]} {model.credit}"
     # Recordings from our tracker are not mirrored, whatever the source's were.
     replace(model, credit=credit, left_handed=False).save(MODELS / f"{name}.model")
@@ -123,11 +173,12 @@ def card(name: str, n_training: int, test: Sequence[Example]) -> str:
     )
     return f"""# The `{name}` starter
 
-{len(model.signs)} signs of {starter.language}. It recognises this vocabulary; it does not translate the language.
+{len(model.signs)} signs of {starter.language}.
+It recognises this vocabulary; it does not translate the language.
 
 ## Data and credit
 
-Trained on {n_training} clips of landmarks: the training side of the first stored fold of `{starter.corpus}`.
+Trained on {n_training} clips of landmarks: from the first stored fold of `{starter.corpus}`.
 
 {model.credit}
 
@@ -137,7 +188,7 @@ Trained on {n_training} clips of landmarks: the training side of the first store
 
 ## Accuracy
 
-On that fold's test clips, which were used neither to train it nor to choose its signs.
+On test clips of that fold that were used neither to train it nor to choose its signs.
 
 | | share | clips |
 |---|--:|--:|

@@ -1,6 +1,7 @@
 """Other classifiers on our features. Each takes training examples and returns a function of recordings."""
 
 import logging
+import warnings
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -10,6 +11,9 @@ from sklearn.ensemble import ExtraTreesClassifier
 from signtrellis.app.recognition.observations import LAYOUT, observe, trimmed
 from signtrellis.app.recognition.results import Example
 from signtrellis.features.recording import Recording
+
+# With one example a sign, scikit-learn suspects a regression problem, once for each tree.
+warnings.filterwarnings("ignore", "The number of unique classes")
 
 Classifier = Callable[[Sequence[Recording]], list[str]]
 
@@ -80,7 +84,7 @@ def dtw(examples: Sequence[Example]) -> Classifier:
 
 
 def hmmlearn(examples: Sequence[Example], n_states: int = 8) -> Classifier:
-    """A diagonal left-to-right HMM for each sign, from an even split, with a prior that keeps variances open."""
+    """A diagonal left-to-right HMM for each sign, from an even split, with priors against collapse."""
     from hmmlearn.hmm import GaussianHMM
 
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)

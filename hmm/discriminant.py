@@ -114,7 +114,7 @@ class DiscriminantEmission:
 
     @cached_property
     def _reader(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """All readings and projections as one matrix, its offset, and a column that tells each one's presence."""
+        """All readings and projections as one matrix, its offset, and the columns that show presence."""
         layout, width = self.statistics.layout, self.spans[-1].stop
         matrix = np.zeros((layout.width, len(layout.orders), width), np.float32)
         offset, witness = np.zeros(width, np.float32), np.zeros(matrix.shape[1:], int)

@@ -7,10 +7,10 @@ import numpy as np
 from .pooled import Pooled
 
 # An offset that lasts a whole sequence does not average out over its frames, so it counts this much extra.
-DRIFT_WEIGHT = 2.0
-DIAGONAL_SHARE = 0.2
+DRIFT_WEIGHT = 4.0
+DIAGONAL_SHARE = 0.45
 # The prior is worth this many repeat visits to a state for the noise, and this many states for the spread.
-PRIOR_VISITS, PRIOR_STATES = 500.0, 24.0
+PRIOR_VISITS, PRIOR_STATES = 150.0, 24.0
 PRIOR_SPREAD_SHARE = 1 / 3
 
 

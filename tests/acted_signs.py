@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from signtrellis.app.recognition.results import Example
 from signtrellis.features.recording import Recording
 
 RATE = 15
@@ -16,6 +17,8 @@ SIGNS = {
     "hello": lambda phase: ((-0.16 - 0.16 * phase, -0.14), 0.3 - 0.8 * phase, (1, 1, 1, 1, 1)),
     "thanks": lambda phase: ((-0.04, 0.02 + 0.2 * phase), 0.9, (0, 1, 1, 1, 1)),
     "yes": lambda phase: ((-0.22, 0.12 + 0.05 * np.sin(4 * np.pi * phase)), 0.0, (0, 0, 0, 0, 0)),
+    "left": lambda phase: ((-0.35 + 0.5 * phase, 0.1), 0.0, (1, 1, 1, 1, 1)),
+    "right": lambda phase: ((0.15 - 0.5 * phase, 0.1), 0.0, (1, 1, 1, 1, 1)),
     "peace": lambda phase: ((-0.28, 0.0), 0.0, (0, 1, 1, 0, 0)),
 }
 
@@ -80,3 +83,11 @@ def write_clips(folder, signs=("hello", "thanks", "yes"), takes=4):
         for take in range(takes):
             story(sign, seed=100 + 10 * number + take, lead=0.3, gap=0.3).save(folder / sign / f"{take}.npz")
     return folder
+
+
+def examples(*signs, takes=3, seed=100):
+    return [
+        Example(story(sign, seed=seed + 10 * number + take), (sign,), name=f"{sign}/{take}")
+        for number, sign in enumerate(signs)
+        for take in range(takes)
+    ]

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from signtrellis.features.weights import weights_folder
+
 
 @pytest.fixture(scope="session")
 def corpora():
@@ -10,3 +12,12 @@ def corpora():
     if not folder:
         pytest.skip("needs the corpora: set SIGNTRELLIS_CORPORA to their folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_cache(tmp_path_factory):
+    """Keeps the tests out of the user's landmark cache; the tracker's weights are still shared."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SIGNTRELLIS_WEIGHTS", str(weights_folder()))
+        patch.setenv("SIGNTRELLIS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from ..display.plain import printable
-from ..recognition.results import Candidate, Classification, Hand
+from ..recognition.results import Classification, Hand
 from . import options
 from .batch import Failures, recognised
 
@@ -39,9 +39,6 @@ def classify(
     recognise = partial(classify_recording, model, hand=hand, sensitivity=sensitivity)
     for path, result in recognised(paths, recognise, failures, jobs=jobs):
         words = _in_words(result)
-        if not result.candidates:
-            # Readers of the JSON rely on there being candidates.
-            result = Classification(None, [Candidate(sign, 0.0) for sign in model.signs[:5]])
         click.echo(_as_json(path, result) if as_json else f"{printable(str(path)):{width}}  {words}")
     failures.exit_if_any()
 
@@ -56,7 +53,11 @@ def _as_json(path: Path, result: Classification) -> str:
 def _in_words(result: Classification) -> str:
     others = [it for it in result.candidates if it.sign != result.sign]
     if result.sign is None:
-        nearest = f"  (most like {printable(others[0].sign)})" if others else "  (no hand was raised)"
+        nearest = (
+            f"  (most like {printable(others[0].sign)})"
+            if others[0].probability
+            else "  (no hand was raised)"
+        )
         return click.style(f"no sign{nearest}", dim=True)
     rivals = [
         f"{printable(it.sign)} {it.probability:.0%}" for it in others if it.probability >= _WORTH_MENTIONING

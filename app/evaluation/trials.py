@@ -51,7 +51,8 @@ def try_model(model: Model, labelled: Sequence[Labelled], settings: Settings) ->
             yield Trial(clip, tuple(detection.sign for detection in found), [], taught)
         else:
             sign, candidates = classify_recording(model, recording, hand=hand, sensitivity=sensitivity)
-            yield Trial(clip, () if sign is None else (sign,), candidates, taught)
+            likely = [candidate for candidate in candidates if candidate.probability]
+            yield Trial(clip, () if sign is None else (sign,), likely, taught)
 
 
 def cross_validate(

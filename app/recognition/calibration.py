@@ -11,7 +11,8 @@ from .results import BACKGROUND
 from .vocabulary import Vocabulary
 
 # People mostly make signs that they have taught: an untaught one counts for this much of a taught one.
-UNTAUGHT_WEIGHT = 0.5
+UNTAUGHT_WEIGHT = 0.1
+LOOSE_TIE = 0.5
 # Where learning starts: about one for each cue.
 _UNLIKE_ONE = {
     "fit": 1.5,
@@ -56,7 +57,11 @@ def cases_of(vocabulary: Vocabulary, take: Take) -> list[Case]:
 
 
 def fit_weights(cases: Sequence[Case], start: np.ndarray, stiffness: float) -> np.ndarray:
-    """Maximise the cases' conditional likelihood less `stiffness / 2 * |weights - start|²`, by Newton's method."""
+    """Maximise the cases' conditional likelihood by Newton's method, with the weights tied to `start`.
+
+    The constant for "no sign" is tied loosely, so that the other weights need not bend to set a threshold.
+    """
+    ties = np.array([LOOSE_TIE if cue == "none" else stiffness for cue in CUES])
     cues = np.zeros((len(cases), SHORTLIST + 2, len(CUES)))
     offered, correct = np.zeros((2, *cues.shape[:2]), bool)
     for index, case in enumerate(cases):
@@ -71,15 +76,15 @@ def fit_weights(cases: Sequence[Case], start: np.ndarray, stiffness: float) -> n
 
     def loss(weights: np.ndarray) -> float:
         misfit = shares @ (softmax(weights, offered)[1] - softmax(weights, correct)[1])
-        return misfit + stiffness / 2 * ((weights - start) ** 2).sum()
+        return misfit + ties @ (weights - start) ** 2 / 2
 
     weights = start
     for _ in range(30):
         given, wanted = softmax(weights, offered)[0], softmax(weights, correct)[0]
-        gradient = np.einsum("n,nk,nkc->c", shares, given - wanted, cues) + stiffness * (weights - start)
+        gradient = np.einsum("n,nk,nkc->c", shares, given - wanted, cues) + ties * (weights - start)
         apart = (cues - given[:, None] @ cues) * np.sqrt(shares[:, None] * given)[..., None]
         apart = apart.reshape(-1, len(CUES))
-        step = np.linalg.solve(apart.T @ apart + stiffness * np.eye(len(CUES)), gradient)
+        step = np.linalg.solve(apart.T @ apart + np.diag(ties), gradient)
         before = loss(weights)
         while np.abs(step).max() > 1e-4 and loss(weights - step) > before:
             step /= 2

@@ -6,16 +6,22 @@ import numpy as np
 
 from ...features.errors import SigntrellisError
 from ...features.recording import Recording
+from ...features.tracks import RATE
 from .calibration import probabilities
 from .evidence import SHORTLIST, gather, score, shortlist
+from .handedness import lean
 from .model import Model
-from .observations import mirrored, observe, trimmed
+from .observations import mirrored, observe, raised, trimmed
 from .results import BACKGROUND, Candidate, Classification, Hand
 
 # The log odds that a signer is the way round that the training signers were.
-USUAL_WAY = 3.0
+USUAL_WAY = 1.5
 # Log odds between the two ways for each nat a step by which one fits better.
 WAY_SCALE = 0.4
+# And for a clip in which one hand does all the work.
+LEAN_SCALE = 2.0
+LONGEST_CLIP = 60
+"""Seconds with a hand raised."""
 
 
 class Verdict(NamedTuple):
@@ -66,7 +72,7 @@ def judge(
         ways, evidence = [(1.0, score(vocabulary, mirrored(rows) if odds > 0 else rows))], 0.0
     else:
         plain, mirror = score(vocabulary, rows), score(vocabulary, mirrored(rows))
-        evidence = WAY_SCALE * float(mirror.fits.max() - plain.fits.max())
+        evidence = WAY_SCALE * float(mirror.fits.max() - plain.fits.max()) - LEAN_SCALE * lean(rows)
         share = (1 + np.tanh((odds + evidence) / 2)) / 2
         ways = [(1 - share, plain), (share, mirror)]
     found: dict[str, float] = {}
@@ -74,8 +80,10 @@ def judge(
         if share < 0.01:
             continue
         chains = shortlist(scored, size)
-        if including is not None:
-            chains = np.union1d(chains, [model.chain(including)])
+        # The best sign is always weighed, however many chains of background fit better.
+        signs = np.fromiter(vocabulary.chain_of_sign.values(), int)
+        wanted = signs[scored.fits[signs].argmax()] if including is None else model.chain(including)
+        chains = np.union1d(chains, [wanted])
         shares = share * probabilities(gather(vocabulary, scored, chains), model.weights)
         for index, probability in zip(chains, shares[:-1].tolist(), strict=True):
             if (sign := vocabulary.names[index]) != BACKGROUND:
@@ -86,10 +94,21 @@ def judge(
 def classify_recording(
     model: Model, recording: Recording, *, hand: Hand = "auto", sensitivity: float = 0.5, top: int = 5
 ) -> Classification:
-    """The sign in a recording, with the `top` likeliest. There are none if no hand is raised."""
+    """The sign in a recording, with the `top` likeliest. With no hand raised, their probabilities are 0."""
     sensitivity, odds = checked_sensitivity(sensitivity), mirror_odds(model, hand)
-    if not len(rows := trimmed(observe(recording))):
-        return Classification(None, [])
+    observed = observe(recording)
+    rows = trimmed(observed)
+    if len(rows) > LONGEST_CLIP * RATE:
+        rows = rows[raised(rows).any(axis=1)]
+    if len(rows) > LONGEST_CLIP * RATE:
+        raise SigntrellisError(
+            f"Hands are raised for more than {LONGEST_CLIP} s, too long for one sign. Use `transcribe`."
+        )
+    if not len(rows):
+        # The signs whose hands the tracker loses most often come first.
+        blank = np.full((int(RATE), observed.shape[1]), np.nan, np.float32)
+        ranked = judge(model, blank, odds, size=max(top, SHORTLIST)).ranked()
+        return Classification(None, [Candidate(sign, 0.0) for sign, _ in ranked[:top]])
     verdict = judge(model, rows, odds, size=max(top, SHORTLIST))
     ranked = verdict.ranked()
     return Classification(ranked[0].sign if verdict.passes(sensitivity) else None, ranked[:top])

@@ -26,22 +26,22 @@ from .results import Belief, Detection, Hand
 
 BEAM, GRAMMAR_BEAM = 200.0, 600.0
 # In steps. A sign is reported this long after the best path left it, with the hands down or still up.
-WAIT_AT_REST, WAIT_RAISED = 3, 8
+WAIT_AT_REST, WAIT_RAISED = 3, 20
 # A grammar may change its mind about earlier words, so it waits for a real pause.
 GRAMMAR_WAIT = int(1.5 * RATE)
 # After this long at rest the decoder starts afresh, and does nothing until a hand is raised.
 IDLE, GRAMMAR_IDLE = int(RATE), int(6 * RATE)
 BLOCK = 128
 # A pose held this long is reported without waiting for its end.
-HOLD, STILL_SPEED = int(RATE), 0.03
+HOLD, STILL_SPEED = int(1.5 * RATE), 0.03
 MAX_LAG, MEMORY = int(20 * RATE), int(40 * RATE)
 FEWEST_STEPS = 3
-SCRAP_SHARE, SCRAP_POWER = 0.7, 5
+SCRAP_SHARE, SCRAP_POWER = 0.7, 3
 # Someone who has just been signing is likely to go on, and so is someone who has been fidgeting.
-CONTEXT_SECONDS, USUAL_STRETCHES = 30.0, 1.5
+CONTEXT_SECONDS, USUAL_STRETCHES = 30.0, 1.0
 # Under a grammar a doubtful sign still fills its place: only what is hardly a sign at all is dropped.
 GRAMMAR_DOUBT = 0.02
-# The belief about the signer's hand never hardens beyond these log odds, and one sign moves it by at most this.
+# In log odds: how firm the belief about the signer's hand may become, and how far one sign may move it.
 FIRMEST_WAY, LARGEST_WAY_STEP = 6.0, 3.0
 
 
@@ -115,6 +115,11 @@ class Decoder:
         return found
 
     def _step(self, time: float, row: np.ndarray, ways: np.ndarray) -> list[Detection]:
+        if not self._n_steps:
+            # Every stream is taken to begin at rest.
+            self._steps.append((time, np.full_like(row, np.nan)))
+            self._n_steps += 1
+            self._take(self._viterbi.push(stream_columns(np.full_like(ways, -np.inf), 0.0, resting=True)))
         self._steps.append((time, row))
         self._n_steps += 1
         columns = stream_columns(ways, self._odds, self._resting > 0)
@@ -165,7 +170,7 @@ class Decoder:
         return found
 
     def _stretch(self, segment: Segment) -> tuple[list[float], np.ndarray]:
-        """The segment's times and rows from its first raised hand to its last, as far as they are remembered."""
+        """The times and rows from the segment's first raised hand to its last, if still remembered."""
         oldest = self._n_steps - len(self._steps)
         steps = list(islice(self._steps, max(segment.first - oldest, 0), max(segment.last + 1 - oldest, 0)))
         rows = np.array([row for _, row in steps]).reshape(-1, len(self._steps[0][1]))

@@ -18,10 +18,6 @@ from .vocabulary import Vocabulary
 # Few, soft steps: run to convergence, the states would fit the quirks of their few examples.
 SHARPNESS = 0.6
 CLIP_ITERATIONS, SENTENCE_ITERATIONS = 1, 10
-FILLER_COST = 0.0
-HEAVY = True
-# The edges are forbidden in all but name while nothing is known, so that each chain spans its clips.
-TRAINING_EDGE_COST = 8.0
 
 
 class Take(NamedTuple):
@@ -32,28 +28,26 @@ class Take(NamedTuple):
     signer: str | None = None
 
 
-def _training_set(vocabulary: Vocabulary, takes: Sequence[Take], *, with_filler: bool) -> TrainingSet:
+def _training_set(vocabulary: Vocabulary, takes: Sequence[Take]) -> TrainingSet:
     numbered = [
         np.column_stack([take.rows, np.full(len(take.rows), number, np.float32)])
         for number, take in enumerate(takes)
     ]
     used = {index for take in takes for index in take.chains}
-    units = {str(index): vocabulary.unit(index, TRAINING_EDGE_COST) for index in sorted(used)}
-    between = filler([vocabulary.bounds[-1]], FILLER_COST) if with_filler else None
-    return TrainingSet(numbered, [list(map(str, take.chains)) for take in takes], units, between)
+    units = {str(index): vocabulary.unit(index) for index in sorted(used)}
+    return TrainingSet(numbered, [list(map(str, take.chains)) for take in takes], units)
 
 
 def first_fit(earlier: Vocabulary, takes: Sequence[Take], *, iterations: int | None = None) -> Vocabulary:
     """Add takes from a flat start, in which only their transcripts say which frame belongs where."""
-    sentences = any(len(take.chains) > 1 for take in takes)
-    start = replace(earlier.emission, earlier=earlier.statistics, heavy_tails=HEAVY, sharpness=SHARPNESS)
+    if iterations is None:
+        iterations = SENTENCE_ITERATIONS if any(len(take.chains) > 1 for take in takes) else CLIP_ITERATIONS
+    start = replace(earlier.emission, earlier=earlier.statistics, sharpness=SHARPNESS)
     trained = baum_welch(
-        _training_set(earlier, takes, with_filler=False),
+        _training_set(earlier, takes),
         start,
         flat_start=True,
-        max_iterations=(SENTENCE_ITERATIONS if sentences else CLIP_ITERATIONS)
-        if iterations is None
-        else iterations,
+        max_iterations=iterations,
         tolerance=None,
         transition_prior=np.inf,
     )
@@ -61,11 +55,9 @@ def first_fit(earlier: Vocabulary, takes: Sequence[Take], *, iterations: int | N
 
 
 def expected_statistics(vocabulary: Vocabulary, takes: Sequence[Take]) -> Pooled:
-    """The E-step: the takes' statistics, with frames that belong to no sign left to the filler."""
-    emission = replace(vocabulary.emission, heavy_tails=HEAVY, sharpness=SHARPNESS)
-    return e_step(
-        _training_set(vocabulary, takes, with_filler=FILLER_COST < 100), emission
-    ).statistics.total()
+    """The E-step: the statistics of these takes alone."""
+    emission = replace(vocabulary.emission, sharpness=SHARPNESS)
+    return e_step(_training_set(vocabulary, takes), emission).statistics.total()
 
 
 def cut_into_signs(vocabulary: Vocabulary, sentence: Take) -> list[Take]:
@@ -74,7 +66,7 @@ def cut_into_signs(vocabulary: Vocabulary, sentence: Take) -> list[Take]:
         return [sentence]
     units = {str(index): vocabulary.unit(index) for index in sentence.chains}
     graph = WordGraph.sequence(list(map(str, sentence.chains)))
-    network = build_network(graph, units, filler([vocabulary.bounds[-1]]))
+    network = build_network(graph, units, filler(vocabulary.bounds[-1]))
     emission = vocabulary.emission
     path = viterbi(emission.log_likelihoods(emission.prepare(sentence.rows)), network.topology).path
     return [

@@ -7,7 +7,7 @@ from ...hmm.inference import forward
 from .chains import lone_chain
 from .fitting import Take, first_fit
 from .likeness import distances, outlines
-from .observations import FORM_STREAMS, mirrored, raised, speeds
+from .observations import PAIR_STREAM, mirrored, raised, speeds
 from .results import BACKGROUND
 from .vocabulary import Vocabulary
 
@@ -16,10 +16,10 @@ CLEAR_LEAN = 0.15
 # Nats a step by which a mirror image must fit better.
 CLEAR_GAIN = 3.0
 # In the units of `likeness.distances`.
-IMAGE_DISTANCE = 30.0
+IMAGE_DISTANCE = 20.0
 # A sweep puts this share of its energy into one direction, and covers this many face widths.
-SWEEP_PURITY, SWEEP_WIDTH = 0.6, 1.2
-SAME_HANDSHAPE = 0.15
+SWEEP_PURITY, SWEEP_WIDTH = 0.75, 1.5
+SAME_HANDSHAPE = 0.23
 
 
 def lean(rows: np.ndarray) -> float:
@@ -79,14 +79,13 @@ def _sweeps(vocabulary: Vocabulary) -> np.ndarray:
     statistics, sweeps = vocabulary.statistics, np.zeros(len(vocabulary.names))
     rooted = statistics.means[:, description.FORMS[0]][:, description.VELOCITY]
     velocity = rooted * np.linalg.norm(rooted, axis=1, keepdims=True)
-    steps = vocabulary.durations * statistics.seen[:, FORM_STREAMS[0]] / np.maximum(statistics.frames, 1e-9)
     for index in range(len(sweeps)):
         # The outer states are the way from and to rest.
         states = vocabulary.states(index)
-        states = states[len(states) // 8 : len(states) - len(states) // 8]
-        (x, y), time = velocity[states].T, steps[states]
+        states = states[len(states) // 4 : len(states) - len(states) // 4]
+        (x, y), time = velocity[states].T, vocabulary.durations[states]
         push = time @ (x * np.abs(x)) / (time @ (x**2 + y**2 / 2) + 1e-9)
-        one_hand = statistics.seen[states, FORM_STREAMS[1]].sum() < 0.3 * statistics.frames[states].sum()
+        one_hand = statistics.seen[states, PAIR_STREAM].sum() < 0.3 * statistics.frames[states].sum()
         if one_hand and abs(push) > SWEEP_PURITY and time @ np.maximum(x * np.sign(push), 0) > SWEEP_WIDTH:
             sweeps[index] = np.sign(push)
     return sweeps

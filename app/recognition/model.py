@@ -12,7 +12,7 @@ from ...hmm.pooled import Pooled
 from .chains import MOST_STATES
 from .evidence import CUES
 from .likeness import too_alike
-from .model_file import Contents, read_moments, write_contents
+from .model_file import LARGEST_MEAN, Contents, read_moments, write_contents
 from .observations import LAYOUT
 from .poses import mean_poses
 from .prior import MODELS
@@ -96,7 +96,7 @@ def model_path(name_or_path: str | Path) -> Path:
         return MODELS / f"{name_or_path}.model"
     if not path.is_file():
         raise SigntrellisError(
-            f"{path}: there is no such model. Give a file that `train` wrote, or one of {', '.join(STARTERS)}."
+            f"{path}: there is no such model. Give a file from `train`, or one of {', '.join(STARTERS)}."
         )
     return path
 
@@ -131,7 +131,7 @@ def _read_vocabulary(contents: Contents) -> Vocabulary:
         contents.array("frames", (states,), 0),
         contents.array("visits", (states,), 0),
         contents.array("seen", (states, len(LAYOUT.streams)), 0),
-        contents.array("means", (states, width), -1e4, 1e4),
+        contents.array("means", (states, width), -LARGEST_MEAN, LARGEST_MEAN),
         contents.array("within", (width, width)),
         contents.array("drift", (width, width)),
     )

@@ -16,7 +16,7 @@ from ...hmm.projection import Moments
 VERSION = 1
 FEATURES = {"version": description.VERSION, "rate": RATE, "width": description.WIDTH}
 # Far above any real statistic, and far below what would overflow.
-LARGEST_NUMBER = 1e12
+LARGEST_NUMBER, LARGEST_MEAN = 1e12, 1e4
 
 
 def write_contents(
@@ -43,7 +43,8 @@ class Contents:
             raise SigntrellisError(f"{path}: is not a signtrellis {kind}. Check the file's name.")
         if (version := self.field("version", int)) > VERSION:
             raise SigntrellisError(
-                f"{path}: is a version {version} {kind}, and this release reads up to {VERSION}. Upgrade signtrellis."
+                f"{path}: is a version {version} {kind}, and this release reads up to {VERSION}. "
+                "Upgrade signtrellis."
             )
         if self.field("features", dict) != FEATURES:
             self.refuse("features")
@@ -71,5 +72,5 @@ class Contents:
 
 def read_moments(contents: Contents) -> Moments:
     square = (description.WIDTH, description.WIDTH)
-    shapes = {"prior_centre": square[:1], "prior_noise": square, "prior_spread": square}
-    return Moments(*(contents.array(name, shape) for name, shape in shapes.items()))
+    centre = contents.array("prior_centre", square[:1], -LARGEST_MEAN, LARGEST_MEAN)
+    return Moments(centre, contents.array("prior_noise", square), contents.array("prior_spread", square))

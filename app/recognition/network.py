@@ -12,15 +12,17 @@ import numpy as np
 from ...features.errors import SigntrellisError
 from ...hmm.errors import GrammarError
 from ...hmm.network import Network, build_network
+from ...hmm.topology import Topology
 from ...hmm.word_graph import WordGraph
-from .chains import filler
 from .model import Model
 from .observations import mirrored
 
-INSERTION_COST = 30.0
+INSERTION_COST = 45.0
 # Steps are far from independent, so their log-likelihoods overstate; the grammar is scaled up to match.
 LANGUAGE_WEIGHT = 12.0
-BACKGROUND_SHARE, BACKGROUND_COST = 0.5, 2.0
+BACKGROUND_SHARE, BACKGROUND_COST = 0.65, 2.0
+# A hand that comes up from rest is presumed to sign; if it does not, the verdict on the stretch says so.
+RAISING_COST = 100.0
 MOST_WAY_COST = 3.0
 
 
@@ -33,7 +35,10 @@ def stream_network(model: Model, grammar: WordGraph | None = None) -> Network:
 def network_of(model: Model, graph: WordGraph) -> Network:
     vocabulary = model.vocabulary
     units = {sign: vocabulary.unit(model.chain(sign)) for sign in graph.words}
-    between = filler(vocabulary.bounds[-1] + np.arange(3))
+    # Transition, rest, background.
+    moves = np.ones((3, 3))
+    moves[:2, 2] = np.exp(-RAISING_COST)
+    between = Topology.from_matrix(moves, start=np.ones(3), columns=vocabulary.bounds[-1] + np.arange(3))
     try:
         return build_network(
             graph, units, between, language_weight=LANGUAGE_WEIGHT, insertion_penalty=INSERTION_COST
@@ -55,6 +60,8 @@ def stream_columns(ways: np.ndarray, odds: float, resting: bool) -> np.ndarray:
     columns, cost = np.empty(ways.shape[1] + 2), min(abs(odds), MOST_WAY_COST)
     likelier, other = (ways[-1], ways[0]) if odds > 0 else (ways[0], ways[-1])
     states = np.maximum(likelier, other - cost, out=columns[:-2])
-    columns[-2] = 0.0 if resting else -np.inf
-    columns[-1] = states[-1] + BACKGROUND_SHARE * (states.max() - states[-1]) - BACKGROUND_COST
+    if resting:
+        columns[-2:] = 0.0, -np.inf
+    else:
+        columns[-2:] = -np.inf, states[-1] + BACKGROUND_SHARE * (states.max() - states[-1]) - BACKGROUND_COST
     return columns

@@ -30,7 +30,7 @@ LAYOUT = Layout(
     signs=np.stack([_AS_SEEN[1], _SWAPPED[1]]),
     log_weights=np.array([0.0, -SWAP_COST]),
 )
-PLACE_STREAMS, FORM_STREAMS = (0, 3), (1, 4)
+PLACE_STREAMS, FORM_STREAMS, PAIR_STREAM = (0, 3), (1, 4), 6
 
 
 def observe(recording: Recording) -> np.ndarray:

@@ -6,6 +6,7 @@ from ...features import description
 from ...features.activity import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE
 from ...features.recording import Recording
 from ...features.tracks import RATE
+from .observations import FORM_STREAMS, PAIR_STREAM
 from .vocabulary import Vocabulary
 
 FACE_WIDTH = 0.16
@@ -17,11 +18,12 @@ def mean_poses(vocabulary: Vocabulary, chain: int) -> Recording:
     ends = np.cumsum(vocabulary.durations[states])
     middles, steps = ends - vocabulary.durations[states] / 2, np.arange(max(round(ends[-1]), 2))
     hands = np.full((len(steps), 2, 21, 3), np.nan)
-    for side, columns in enumerate(description.HANDS):
-        seen, frames = statistics.seen_by_column[states, columns.start], statistics.frames[states]
-        if seen.sum() <= 0.4 * frames.sum():
-            continue
-        shown = seen > 0.25 * frames
+    seen, frames = statistics.seen[states], statistics.frames[states]
+    # A lone hand is sometimes read as the other one, so only steps that show both prove a second hand.
+    both = seen[:, PAIR_STREAM].sum() > 0.25 * frames.sum()
+    for side in (0, 1) if both else (int(seen[:, FORM_STREAMS].sum(axis=0).argmax()),):
+        presence, columns = seen[:, FORM_STREAMS[side]] / np.maximum(frames, 1e-9), description.HANDS[side]
+        shown = presence >= 0.3 * presence.max()
         rows = statistics.means[states[shown], columns]
         poses = np.array([description.hand_from(row, 1 / FACE_WIDTH_IN_HANDS) for row in rows])
         poses = NOMINAL_NOSE + FACE_WIDTH * (-poses.conj() if side else poses)

@@ -50,7 +50,7 @@ def _by_sign(corpus: Sequence[Example]) -> list[list[Example]]:
     ]
     if len(usable) < FEWEST_SIGNS:
         raise SigntrellisError(
-            f"A prior needs {FEWEST_SIGNS} signs with {FEWEST_EXAMPLES} examples each in every corpus. Add more."
+            f"A prior needs {FEWEST_SIGNS} signs with {FEWEST_EXAMPLES} examples in each corpus. Add more."
         )
     return usable
 

@@ -30,7 +30,7 @@ MOST_PAIRS_NAMED = 5
 FOLDS = 3
 MOST_HELD_OUT = 300
 # How firmly the weights of the evidence hold to the prior's.
-STIFFNESS = 5.0
+STIFFNESS = 25.0
 DECOY_STEPS, MOST_DECOYS = int(2 * RATE), 100
 
 

@@ -12,7 +12,7 @@ from ...hmm.pooled import Pooled
 from ...hmm.projection import Moments
 from ...hmm.topology import Topology
 from ...hmm.word_graph import WordGraph
-from .chains import EDGE_COST, chain, filler
+from .chains import chain, filler
 from .results import BACKGROUND
 
 
@@ -53,14 +53,14 @@ class Vocabulary:
         """(states,) the steps that an example usually spends in each."""
         return self.statistics.frames / np.maximum(self.examples, 1)[self.chain_of_state] + 0.1
 
-    def unit(self, index: int, edge_cost: float = EDGE_COST) -> Topology:
-        return chain(int(self.lengths[index]), edge_cost).replace(columns=self.states(index))
+    def unit(self, index: int) -> Topology:
+        return chain(int(self.lengths[index])).replace(columns=self.states(index))
 
     @cached_property
     def side_by_side(self) -> Network:
         """Exactly one chain; each ends in a junction of its own."""
         units = {str(index): self.unit(index) for index in range(len(self.names))}
-        return build_network(WordGraph.side_by_side(units), units, filler([self.bounds[-1]]))
+        return build_network(WordGraph.side_by_side(units), units, filler(self.bounds[-1]))
 
     def only(self, chains: np.ndarray) -> Self:
         """The vocabulary of these chains."""

@@ -1,0 +1,109 @@
+"""The recogniser's own speed, beside its peers in one run.
+
+python benchmarks/recognition_speed.py [frame] [training] [growth] [memory]
+
+`training` needs the `benchmarks` extra.
+"""
+
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import psutil
+from corpora import load_corpus
+
+from signtrellis.app.recognition.clips import classify_recording
+from signtrellis.app.recognition.decoder import Decoder
+from signtrellis.app.recognition.model import load_model
+from signtrellis.app.recognition.prior import MODELS
+from signtrellis.app.recognition.training import train_model
+from signtrellis.features.recording import Recording
+
+DEMO = [Recording.load(path) for path in sorted((MODELS.parent / "data" / "demo").glob("*.npz"))]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def push_all(decoder: Decoder, rounds: int, begin: float = 0.0) -> float:
+    """Push the demo recordings, with the belief read at every frame. Returns the stream's time."""
+    for recording in DEMO * rounds:
+        for landmarks in recording:
+            decoder.push(landmarks._replace(time=begin + landmarks.time))
+            _ = decoder.belief
+        begin += recording.time[-1] + 1 / 15
+    return begin
+
+
+def frame() -> None:
+    from stock_loop import corpus_videos, stock_loop
+
+    frames, videos = [], sorted(corpus_videos().glob("asl-words/*.mkv"))[:5]
+    stock = (
+        1000 * seconds(lambda: frames.extend(len(stock_loop(video).time) for video in videos)) / sum(frames)
+    )
+    for name in ("asl", "asl300"):
+        decoder = Decoder(load_model(name))
+        begin = push_all(decoder, 1)
+        ours = 1000 * seconds(lambda: push_all(decoder, 3, begin)) / (3 * sum(map(len, DEMO)))  # noqa: B023
+        print(
+            f"one frame, {name}: {ours:.2f} ms, {ours / stock:.1%} of a stock tracker frame ({stock:.1f} ms)"
+        )
+
+
+def training() -> None:
+    examples = load_corpus("include50").examples
+    with tempfile.TemporaryDirectory() as folder:
+        for number, example in enumerate(examples):
+            example.recording.save(Path(folder, example.signs[0], f"{number}.npz"))
+        command = [sys.executable, "-m", "signtrellis.app", "train", folder, "-o", f"{folder}/timed.model"]
+        ours = min(
+            seconds(lambda: subprocess.run(command, check=True, capture_output=True)) for _ in range(2)
+        )
+    import peers
+    import torch  # noqa: F401  Imported before the clock starts, in the peer's favour.
+
+    theirs = seconds(lambda: peers.cnn(examples))
+    print(f"train on include50, whole process: {ours:.1f} s; the CNN: {theirs:.1f} s; {theirs / ours:.1f}x")
+
+
+def growth() -> None:
+    examples = load_corpus("include50").examples
+    train_model(examples[::10])
+    once, tenfold = (seconds(lambda copies=copies: train_model(examples * copies)) for copies in (1, 10))
+    print(
+        f"training on {len(examples)} clips: {once:.1f} s; on ten times as many: {tenfold / once:.1f}x that"
+    )
+    # More signs than any corpus has: wlasl300's, under several names.
+    words = load_corpus("wlasl300").examples
+    names = sorted({example.signs for example in words})
+    for size in (5, 100, 1000):
+        chosen = [(names[n % len(names)], (str(n),)) for n in range(size)]
+        renamed = [it._replace(signs=new) for old, new in chosen for it in words if it.signs == old]
+        start = time.perf_counter()
+        model = train_model(renamed).model
+        trained = time.perf_counter() - start
+        clip = np.median([seconds(lambda: classify_recording(model, it)) for it in DEMO])  # noqa: B023
+        print(f"{size} signs, {len(renamed)} clips: train {trained:.2f} s, classify one {1000 * clip:.1f} ms")
+
+
+def memory() -> None:
+    decoder, now, sizes = Decoder(load_model("asl")), 0.0, []
+    for minutes in (5, 60):
+        while now < 60 * minutes:
+            now = push_all(decoder, 1, now)
+        sizes.append(f"{psutil.Process().memory_info().rss / 1e6:.0f} MB after {minutes} minutes")
+    print("decoding a stream of landmarks:", ", ".join(sizes))
+
+
+if __name__ == "__main__":
+    PARTS = {part.__name__: part for part in (memory, frame, growth, training)}
+    for chosen in sys.argv[1:] or PARTS:
+        PARTS[chosen]()

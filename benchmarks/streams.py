@@ -1,0 +1,200 @@
+"""Continuous signing and rejection, with default settings, beside a classifier in a sliding window.
+
+python benchmarks/streams.py [sfinge] [include50] [rejection] [sentences] [adaptation]
+"""
+
+import csv
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby, product
+from unittest.mock import patch
+
+import numpy as np
+import peers
+from corpora import corpora_folder, fair_prior, load_corpus
+from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.metrics import roc_auc_score
+
+from signtrellis.app.evaluation.word_errors import total_word_errors
+from signtrellis.app.recognition.calibration import UNTAUGHT_WEIGHT
+from signtrellis.app.recognition.clips import classify_recording
+from signtrellis.app.recognition.decoder import transcribe_recording
+from signtrellis.app.recognition.model import Model
+from signtrellis.app.recognition.observations import observe, raised
+from signtrellis.app.recognition.results import Detection, Example
+from signtrellis.app.recognition.training import train_model
+from signtrellis.features.activity import PALM
+from signtrellis.features.recording import Recording
+from signtrellis.features.tracks import RATE
+
+# The peer gets the best of these on the test streams themselves: window, threshold, windows in a row.
+WINDOWS, THRESHOLDS, RUNS, HOP = (15, 22, 30), np.arange(0.05, 0.9, 0.05), (1, 2, 3, 5), 2
+Setting = tuple[int, float, int]
+
+
+def sliding_window(
+    training: Sequence[Example], streams: Sequence[Recording]
+) -> Iterator[tuple[Setting, list[list[Detection]]]]:
+    """For each setting, what extra trees, trained on the clips' middles, find in each stream."""
+    clips = [observe(example.recording) for example in training]
+    fill = peers.Filler(clips)
+    for window in WINDOWS:
+        vectors, labels = [], []
+        for rows, example in zip(clips, training, strict=True):
+            if len(shown := np.flatnonzero(raised(rows).any(axis=1))):
+                for first in (shown[0] + shown[-1] - window) // 2 + np.array([-4, 0, 4]):
+                    vectors.append(
+                        peers.summary(fill(rows[np.arange(first, first + window).clip(0, len(rows) - 1)]))
+                    )
+                    labels.append(example.signs[0])
+        trees = ExtraTreesClassifier(200, random_state=0).fit(vectors, labels)
+        scored = []
+        for stream in streams:
+            rows = observe(stream)
+            spans = [rows[first : first + window] for first in range(0, max(len(rows) - window, 1), HOP)]
+            shown = np.array([raised(span).any() for span in spans])
+            scored.append(trees.predict_proba([peers.summary(fill(span)) for span in spans]) * shown[:, None])
+        for threshold, run in product(THRESHOLDS, RUNS):
+            setting = (window, round(float(threshold), 2), run)
+            yield setting, [_events(it, trees.classes_, setting) for it in scored]
+
+
+def _events(probabilities: np.ndarray, signs: np.ndarray, setting: Setting) -> list[Detection]:
+    (window, threshold, run), found, hop = setting, [], 0
+    for label, group in groupby(
+        np.where(probabilities.max(axis=1) >= threshold, probabilities.argmax(axis=1), -1)
+    ):
+        length = len(list(group))
+        start, end = hop * HOP / RATE, ((hop + length - 1) * HOP + window) / RATE
+        if label >= 0 and length >= run:
+            if found and found[-1].sign == signs[label] and found[-1].end > start:
+                found[-1] = found[-1]._replace(end=end)
+            else:
+                found.append(Detection(str(signs[label]), start, end, 1.0, end))
+        hop += length
+    return found
+
+
+def sfinge() -> None:
+    truth = defaultdict(list)
+    with (corpora_folder() / "landmarks" / "sfinge-events.csv").open() as file:
+        for row in csv.DictReader(file):
+            truth[row["name"]].append((row["sign"], float(row["start"]), float(row["end"])))
+    training, streams = load_corpus("sfinge-gestures").examples, load_corpus("sfinge-streams").examples
+
+    def f1(found: list[list[Detection]]) -> float:
+        hits = 0
+        for stream, detections in zip(streams, found, strict=True):
+            unmet = list(truth[stream.name])
+            for it in detections:
+                met = [
+                    event
+                    for event in unmet
+                    if event[0] == it.sign and it.start < event[2] and it.end > event[1]
+                ]
+                if met:
+                    unmet.remove(met[0])
+                    hits += 1
+        return 2 * hits / (sum(map(len, found)) + sum(len(truth[stream.name]) for stream in streams))
+
+    model, recordings = train_model(training).model, [stream.recording for stream in streams]
+    print(f"sfinge-streams, event F1: {f1([transcribe_recording(model, it) for it in recordings]):.3f}")
+    score, setting = max((f1(found), setting) for setting, found in sliding_window(training, recordings))
+    print(f"  sliding window {setting}: {score:.3f}")
+
+
+def joined(examples: Sequence[Example]) -> tuple[Recording, np.ndarray]:
+    """The clips one after another with no gap, and the times at which they meet."""
+    recordings = [example.recording for example in examples]
+    step = recordings[0].time[1] - recordings[0].time[0]
+    bounds = np.cumsum([0, *map(len, recordings)])
+    hands, face = (np.concatenate([getattr(it, name) for it in recordings]) for name in ("hands", "face"))
+    return Recording(np.arange(bounds[-1]) * step, hands, face), bounds * step
+
+
+def include50() -> None:
+    ours, theirs, delays = [], defaultdict(list), []
+    for fold, (training, test) in enumerate(load_corpus("include50").folds()):
+        test = [test[index] for index in np.random.default_rng(fold).permutation(len(test))]
+        (stream, bounds), signed = joined(test), [example.signs[0] for example in test]
+        found = transcribe_recording(train_model(training, prior=fair_prior("include50")).model, stream)
+        ours.append((signed, [it.sign for it in found]))
+        depths = (stream.hands[:, :, PALM, 1].mean(axis=2) - stream.face[:, 1:2]) / stream.face[:, 2:]
+        up = stream.time[(depths < 4).any(axis=1)]
+        for sign, start, end in zip(signed, bounds, bounds[1:], strict=False):
+            own = [it for it in found if it.sign == sign and start <= (it.start + it.end) / 2 < end]
+            delays += [it.emitted - last for it in own[:1] for last in up[(up >= start) & (up < end)][-1:]]
+        for setting, (events,) in sliding_window(training, [stream]):
+            theirs[setting].append((signed, [it.sign for it in events]))
+    errors = total_word_errors(ours)
+    print(f"include50 streams, word error rate: {errors.rate:.1%} {errors}")
+    print(f"  delay: median {np.median(delays):.2f} s, 95% within {np.percentile(delays, 95):.2f} s")
+    rate, setting = min((total_word_errors(pairs).rate, setting) for setting, pairs in theirs.items())
+    print(f"  sliding window {setting}: {rate:.1%}")
+
+
+def rejection() -> None:
+    """Every other sign is taught. The score is the best candidate's probability."""
+    for name in ("include50", "dgs30", "lsa25"):
+        corpus, rows = load_corpus(name), []
+        taught = set(sorted({example.signs for example in corpus.examples})[::2])
+        for training, test in corpus.folds():
+            model = train_model([it for it in training if it.signs in taught], prior=fair_prior(name)).model
+            for example in test:
+                result = classify_recording(model, example.recording)
+                sign, probability = result.candidates[0]
+                rows.append(
+                    (example.signs in taught, probability, result.sign is not None, sign in example.signs)
+                )
+        known, probability, accepted, right = map(np.array, zip(*rows, strict=True))
+        # Probabilities assume that untaught stretches are rare; here it is one in two.
+        weights, bins = np.where(known, 1, UNTAUGHT_WEIGHT), np.minimum(probability * 10, 9).astype(int)
+        miscalibration = np.abs(np.bincount(bins, weights * (probability - right))).sum() / weights.sum()
+        print(
+            f"{name}, taught against untaught: AUROC {roc_auc_score(known, probability):.3f}; accepted "
+            f"{accepted[known].mean():.0%} and {accepted[~known].mean():.0%}; "
+            f"calibration error {miscalibration:.3f}"
+        )
+
+
+def _top_1(model: Model, test: Sequence[Example]) -> list[bool]:
+    return [classify_recording(model, it.recording).candidates[0].sign == it.signs[0] for it in test]
+
+
+def sentences() -> None:
+    """Train on clips joined in fours, knowing only each four's transcript."""
+    for name in ("include50", "lsa25"):
+        hits = []
+        for fold, (training, test) in enumerate(load_corpus(name).folds()):
+            order = np.random.default_rng(fold).permutation(len(training))
+            fours = [[training[index] for index in four] for four in np.array_split(order, len(order) // 4)]
+            told = [Example(joined(four)[0], tuple(it.signs[0] for it in four)) for four in fours]
+            hits += _top_1(train_model(told, prior=fair_prior(name)).model, test)
+        print(f"{name}, trained on sentences alone: top-1 {np.mean(hits):.1%}")
+
+
+def adaptation() -> None:
+    """Each lsa25 test signer shows a third of the signs once; the other signs are tested."""
+    corpus = load_corpus("lsa25")
+    signs = sorted({example.signs for example in corpus.examples})
+    for shots in (None, 3, 1):
+        hits = defaultdict(list)
+        for training, test in corpus.folds(shots):
+            base = train_model(training).model
+            for signer, third in product(sorted({example.signer for example in test}), range(3)):
+                own = [example for example in test if example.signer == signer]
+                shown = [next(it for it in own if it.signs == sign) for sign in signs[third::3]]
+                unshown = [example for example in own if example.signs not in signs[third::3]]
+                hits["before"] += _top_1(base, unshown)
+                hits["after"] += _top_1(train_model(shown, base=base).model, unshown)
+                with patch("signtrellis.app.recognition.training.adapted", lambda earlier, _: earlier):
+                    hits["without the transfer"] += _top_1(train_model(shown, base=base).model, unshown)
+        figures = ", ".join(f"{when} {np.mean(it):.1%}" for when, it in hits.items())
+        print(f"lsa25, unshown signs, base of {shots or 'all'} a sign: {figures}")
+
+
+if __name__ == "__main__":
+    PARTS = {part.__name__: part for part in (sfinge, include50, rejection, sentences, adaptation)}
+    for chosen in sys.argv[1:] or PARTS:
+        PARTS[chosen]()
