@@ -1,7 +1,11 @@
 """How this package's kernels are compiled."""
 
+from typing import Any
+
 from numba import njit
 
-kernel = njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+kernel = njit(cache=True, nogil=True, **_OPTIONS)
 # Called only by kernels, which cache it. Leaving out the Python wrapper shortens the first run.
-inner = njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True)
+inner = njit(**(_OPTIONS | {"no_cpython_wrapper": True}))

@@ -61,8 +61,9 @@ class Pooled:
     @classmethod
     def empty(cls, layout: Layout, n_states: int) -> Self:
         width = layout.width
-        per_state = ((n_states,), (n_states,), (n_states, len(layout.streams)), (n_states, width))
-        return cls(layout, *map(np.zeros, per_state), np.zeros((width, width)), np.zeros((width, width)))
+        (frames, visits), (within, drift) = np.zeros((2, n_states)), np.zeros((2, width, width))
+        seen, means = np.zeros((n_states, len(layout.streams))), np.zeros((n_states, width))
+        return cls(layout, frames, visits, seen, means, within, drift)
 
     @property
     def seen_by_column(self) -> np.ndarray:

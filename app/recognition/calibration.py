@@ -76,7 +76,7 @@ def fit_weights(cases: Sequence[Case], start: np.ndarray, stiffness: float) -> n
 
     def loss(weights: np.ndarray) -> float:
         misfit = shares @ (softmax(weights, offered)[1] - softmax(weights, correct)[1])
-        return misfit + ties @ (weights - start) ** 2 / 2
+        return float(misfit + ties @ (weights - start) ** 2 / 2)
 
     weights = start
     for _ in range(30):

@@ -11,7 +11,7 @@ from .calibration import probabilities
 from .evidence import SHORTLIST, gather, score, shortlist
 from .handedness import lean
 from .model import Model
-from .observations import mirrored, observe, raised, trimmed
+from .observations import any_raised, mirrored, observe, trimmed
 from .results import BACKGROUND, Candidate, Classification, Hand
 
 # The log odds that a signer is the way round that the training signers were.
@@ -99,7 +99,7 @@ def classify_recording(
     observed = observe(recording)
     rows = trimmed(observed)
     if len(rows) > LONGEST_CLIP * RATE:
-        rows = rows[raised(rows).any(axis=1)]
+        rows = rows[any_raised(rows)]
     if len(rows) > LONGEST_CLIP * RATE:
         raise SigntrellisError(
             f"Hands are raised for more than {LONGEST_CLIP} s, too long for one sign. Use `transcribe`."

@@ -16,12 +16,11 @@ from ...hmm.network import FILLER, Segment, WordSegmenter, word_segments
 from ...hmm.online import OnlineViterbi, Path
 from ...hmm.word_graph import WordGraph
 from .belief import BeliefFilter
-from .calibration import UNTAUGHT_WEIGHT
 from .clips import checked_sensitivity, judge, mirror_odds
 from .grammars import Grammar
 from .model import Model
 from .network import network_of, score_ways, stream_columns, stream_network
-from .observations import raised, speeds, trimmed
+from .observations import any_raised, speeds, trimmed
 from .results import Belief, Detection, Hand
 
 BEAM, GRAMMAR_BEAM = 200.0, 600.0
@@ -37,8 +36,6 @@ HOLD, STILL_SPEED = int(1.5 * RATE), 0.03
 MAX_LAG, MEMORY = int(20 * RATE), int(40 * RATE)
 FEWEST_STEPS = 3
 SCRAP_SHARE, SCRAP_POWER = 0.7, 3
-# Someone who has just been signing is likely to go on, and so is someone who has been fidgeting.
-CONTEXT_SECONDS, USUAL_STRETCHES = 30.0, 1.0
 # Under a grammar a doubtful sign still fills its place: only what is hardly a sign at all is dropped.
 GRAMMAR_DOUBT = 0.02
 # In log odds: how firm the belief about the signer's hand may become, and how far one sign may move it.
@@ -63,7 +60,6 @@ class Decoder:
         self._steps: deque[tuple[float, np.ndarray]] = deque(maxlen=MEMORY)
         self._n_steps = self._resting = self._still = 0
         self._now = 0.0
-        self._recent: deque[tuple[float, float]] = deque(maxlen=50)
         self._judged: Segment | None = None
         self._open: Detection | None = None
         """Reported, though the settled path has not yet left it."""
@@ -83,7 +79,6 @@ class Decoder:
         found = self._restart()
         self._follower, self._filter = Follower(), BeliefFilter(self.model)
         self._steps.clear()
-        self._recent.clear()
         return found
 
     def transcribe(self, recording: Recording) -> list[Detection]:
@@ -99,7 +94,7 @@ class Decoder:
     def _push(self, time: np.ndarray, hands: np.ndarray, face: np.ndarray) -> list[Detection]:
         tracks = self._follower.push(time, hands, face)
         rows, found = describe(tracks), []
-        shown = raised(rows).any(axis=1)
+        shown = any_raised(rows)
         if shown.any() or (len(rows) and self._n_steps):
             ways, still = score_ways(self.model, rows, self._odds), speeds(rows).max(axis=1) < STILL_SPEED
             arrivals = time[np.searchsorted(time, tracks.time - SLACK).clip(max=len(time) - 1)].tolist()
@@ -164,7 +159,7 @@ class Decoder:
         for segment in segments:
             if self._open is None:
                 found += filter(None, [self._decide(segment)])
-            elif self._completed is not None and len(times := self._stretch(segment)[0]):
+            elif self._completed is not None and (times := self._stretch(segment)[0]):
                 self._completed[self._open] = times[-1]
             self._open = None
         return found
@@ -174,16 +169,8 @@ class Decoder:
         oldest = self._n_steps - len(self._steps)
         steps = list(islice(self._steps, max(segment.first - oldest, 0), max(segment.last + 1 - oldest, 0)))
         rows = np.array([row for _, row in steps]).reshape(-1, len(self._steps[0][1]))
-        shown = np.flatnonzero(raised(rows).any(axis=1))
+        shown = np.flatnonzero(any_raised(rows))
         return [steps[index][0] for index in shown], trimmed(rows)
-
-    def _doubt(self, now: float) -> float:
-        """How much likelier than usual "no sign" is, going by the stretches just before."""
-        signs, others = USUAL_STRETCHES / (1 + UNTAUGHT_WEIGHT) * np.array([1, UNTAUGHT_WEIGHT])
-        for time, no_sign in self._recent:
-            weight = np.exp((time - now) / CONTEXT_SECONDS)
-            signs, others = signs + weight * (1 - no_sign), others + weight * no_sign
-        return float(others / signs / UNTAUGHT_WEIGHT)
 
     def _scrap_doubt(self, sign: str, steps: int) -> float:
         """A stretch far shorter than the sign usually takes is more likely a scrap of some other movement."""
@@ -198,8 +185,7 @@ class Decoder:
         if len(times) < FEWEST_STEPS:
             return None
         verdict = judge(self.model, rows, self._odds, including=segment.word)
-        verdict = verdict.doubting(self._doubt(times[0]) * self._scrap_doubt(segment.word, len(rows)))
-        self._recent.append((times[-1], verdict.no_sign))
+        verdict = verdict.doubting(self._scrap_doubt(segment.word, len(rows)))
         sign, probability = verdict.ranked()[0]
         accepted = verdict.passes(self._sensitivity)
         if self._has_grammar:
@@ -235,9 +221,9 @@ def align_recording(
     tracks = Follower().push(recording.time, recording.hands, recording.face)
     rows = describe(tracks)
     try:
-        if raised(rows).any(axis=1).sum() < len(signs):
+        if any_raised(rows).sum() < len(signs):
             raise ImpossibleSequenceError
-        steps = zip(score_ways(model, rows, odds), raised(rows).any(axis=1), strict=True)
+        steps = zip(score_ways(model, rows, odds), any_raised(rows), strict=True)
         path = viterbi(
             [stream_columns(ways, odds, not shown) for ways, shown in steps], network.topology
         ).path
@@ -250,6 +236,12 @@ def align_recording(
         own = trimmed(rows[first : last + 1])
         confidence = judge(model, own, odds, including=sign).probabilities[sign] if len(own) else 0.0
         found.append(
-            Detection(sign, *tracks.time[[first, last]].tolist(), confidence, float(recording.time[-1]))
+            Detection(
+                sign,
+                float(tracks.time[first]),
+                float(tracks.time[last]),
+                confidence,
+                float(recording.time[-1]),
+            )
         )
     return found

@@ -47,9 +47,14 @@ def raised(rows: np.ndarray) -> np.ndarray:
     return np.isfinite(rows[:, [hand.start for hand in description.HANDS]])
 
 
+def any_raised(rows: np.ndarray) -> np.ndarray:
+    """(steps,) whether either hand is raised."""
+    return np.logical_or(*raised(rows).T)
+
+
 def trimmed(rows: np.ndarray) -> np.ndarray:
     """From the first step with a raised hand to the last."""
-    steps = np.flatnonzero(raised(rows).any(axis=1))
+    steps = np.flatnonzero(any_raised(rows))
     return rows[steps[0] : steps[-1] + 1] if len(steps) else rows[:0]
 
 

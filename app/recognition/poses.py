@@ -28,6 +28,6 @@ def mean_poses(vocabulary: Vocabulary, chain: int) -> Recording:
         poses = np.array([description.hand_from(row, 1 / FACE_WIDTH_IN_HANDS) for row in rows])
         poses = NOMINAL_NOSE + FACE_WIDTH * (-poses.conj() if side else poses)
         moving = np.stack([np.interp(steps, middles[shown], point) for point in poses.T], axis=1)
-        hands[:, side, :, 0], hands[:, side, :, 1] = moving.real, moving.imag
+        hands[:, side, :, 0], hands[:, side, :, 1] = np.real(moving), np.imag(moving)
     face = np.tile([NOMINAL_NOSE.real, NOMINAL_NOSE.imag, FACE_WIDTH], (len(steps), 1))
     return Recording(steps / RATE, hands, face)

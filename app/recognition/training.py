@@ -19,7 +19,7 @@ from .fitting import Take, by_chain, cut_into_signs, expected_statistics, first_
 from .handedness import CLEAR_LEAN, facing_one_way, lean, mirror_pairs
 from .likeness import too_alike
 from .model import Model
-from .observations import LAYOUT, mirrored, observe, raised, trimmed
+from .observations import LAYOUT, any_raised, mirrored, observe, trimmed
 from .prior import Prior, shipped_prior
 from .refinement import refined
 from .results import BACKGROUND, Example
@@ -107,7 +107,7 @@ def takes_of(examples: Sequence[Example], start: Vocabulary) -> tuple[Vocabulary
     usable, background, notes = [], [], []
     for number, example in enumerate(examples, 1):
         rows = trimmed(observe(example.recording))
-        shown = rows[raised(rows).any(axis=1)]
+        shown = rows[any_raised(rows)]
         if example.signs == (BACKGROUND,):
             background += np.array_split(shown, max(round(len(shown) / DECOY_STEPS), 1))
         elif len(shown) >= FEWEST_STEPS * len(example.signs):
