@@ -8,7 +8,6 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby, product
-from unittest.mock import patch
 
 import numpy as np
 import peers
@@ -188,8 +187,6 @@ def adaptation() -> None:
                 unshown = [example for example in own if example.signs not in signs[third::3]]
                 hits["before"] += _top_1(base, unshown)
                 hits["after"] += _top_1(train_model(shown, base=base).model, unshown)
-                with patch("signtrellis.app.recognition.training.adapted", lambda earlier, _: earlier):
-                    hits["without the transfer"] += _top_1(train_model(shown, base=base).model, unshown)
         figures = ", ".join(f"{when} {np.mean(it):.1%}" for when, it in hits.items())
         print(f"lsa25, unshown signs, base of {shots or 'all'} a sign: {figures}")
 

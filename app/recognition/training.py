@@ -12,7 +12,6 @@ import numpy as np
 from ...features.errors import SigntrellisError
 from ...features.tracks import RATE
 from ...hmm.pooled import Pooled
-from .adaptation import adapted
 from .calibration import PLAIN_WEIGHTS, Case, cases_of, fit_weights
 from .chains import chain_length
 from .fitting import Take, by_chain, cut_into_signs, expected_statistics, first_fit
@@ -154,8 +153,6 @@ def fit_vocabulary(
 
     folds = _folds(earlier, takes)
     parts = {fold: expected_statistics(rough, members) for fold, members in folds.items()}
-    if earlier.examples.any():
-        earlier = adapted(earlier, reduce(add, parts.values()))
 
     def without(held_out: int | None) -> Vocabulary:
         kept = [fold for fold in folds if fold != held_out]

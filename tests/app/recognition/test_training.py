@@ -129,20 +129,6 @@ def test_a_sign_is_added_without_the_old_data():
     assert base.signs == ("hello", "thanks", "yes")
 
 
-def test_a_new_signers_habit_carries_over_to_signs_they_did_not_show(model):
-    def lower(clip):
-        return Recording(clip.time, clip.hands + np.array([0, 0.1, 0]), clip.face)
-
-    shown = [
-        it._replace(recording=lower(it.recording)) for it in examples("hello", "thanks", "peace", seed=5)
-    ]
-    before, after = (
-        np.nanmean(it.mean_poses("yes").hands[:, 0, 9, 1])
-        for it in (model, train_model(shown, base=model).model)
-    )
-    assert 0.01 < after - before < 0.12
-
-
 def test_background_footage_rejects_a_movement_that_passed_for_a_sign(model):
     def almost(seed):
         return recording(rest(0.4), signed("hello", shift=(0.05, 0.2)), rest(0.4), seed=seed)
