@@ -1,6 +1,7 @@
 """The `signtrellis` command. Each sub-command lives in the module of its name."""
 
 import io
+import os
 import sys
 from importlib import import_module
 from typing import Any
@@ -26,6 +27,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.list_commands(ctx):
             return None
+        # Before numpy loads: our matrices are small, and further threads would only spin between frames.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         return getattr(import_module(f".{cmd_name}", __name__), cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
