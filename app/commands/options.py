@@ -17,7 +17,7 @@ model_option = click.option(
     metavar="MODEL",
     default=DEFAULT_STARTER,
     show_default=True,
-    help=f"A model file, or a starter: {', '.join(STARTERS)}.",
+    help=f"A model file, a folder that you taught, or a starter: {', '.join(STARTERS)}.",
 )
 hand_option = click.option(
     "--hand",

@@ -48,6 +48,11 @@ def train_model(
 ) -> Training:
     """Train a model, or add to a copy of `base`, which brings its own prior."""
     report = progress or (lambda _: None)
+    # Inside a sentence, the background is merely what lies between its signs.
+    examples = [
+        example._replace(signs=tuple(sign for sign in example.signs if sign != BACKGROUND) or (BACKGROUND,))
+        for example in examples
+    ]
     if base is not None:
         start, weights, credit = base.vocabulary, base.weights, base.credit
     else:

@@ -150,6 +150,11 @@ def test_sentences_with_only_a_transcript_teach_signs_and_a_grammar():
     assert tuple(it.sign for it in found) == told[0]
 
 
+def test_background_in_a_transcript_is_no_sign():
+    model = train_model([Example(story("hello", "yes"), ("hello", BACKGROUND, "yes"))]).model
+    assert model.signs == model.sentences[0] == ("hello", "yes")
+
+
 def test_longer_signs_get_more_states():
     clips = [
         Example(recording(pose(sign, seconds)), (sign,)) for sign, seconds in (("hello", 0.5), ("yes", 1.5))
