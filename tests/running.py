@@ -113,7 +113,7 @@ class Screen:
 
 
 @contextmanager
-def virtual_screen():
+def virtual_screen(*, managed=True):
     missing = [name for name in ("Xvfb", "xdotool", "openbox") if not shutil.which(name)]
     if missing and not os.environ.get("CI"):
         pytest.skip(f"needs {', '.join(missing)}")
@@ -123,6 +123,9 @@ def virtual_screen():
     ) as server:
         try:
             screen = Screen(f":{server.stdout.readline().strip()}")
+            if not managed:
+                yield screen
+                return
             with subprocess.Popen(["openbox"], env=environment(DISPLAY=screen.display), **quiet) as manager:
                 try:
                     until(lambda: screen.do("get_num_desktops"))

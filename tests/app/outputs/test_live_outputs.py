@@ -163,7 +163,8 @@ def send(path, steps, **variables):
 @pytest.fixture(scope="module")
 def typed():
     """Runs the sender on a virtual screen, and returns the keys that a window with the focus received."""
-    with virtual_screen() as screen:
+    # A window manager would take the focus at some moment while it starts.
+    with virtual_screen(managed=False) as screen:
         from Xlib import XK, X, display
 
         server = display.Display(screen.display)
@@ -171,11 +172,11 @@ def typed():
             0, 0, 50, 50, 0, X.CopyFromParent, override_redirect=True, event_mask=X.KeyPressMask
         )
         window.map()
-        window.set_input_focus(X.RevertToParent, X.CurrentTime)
-        server.sync()
         names = {getattr(XK, name): name[3:] for name in dir(XK) if name.startswith("XK_")}
 
         def typed(path, steps):
+            window.set_input_focus(X.RevertToParent, X.CurrentTime)
+            server.sync()
             done = send(path, steps, DISPLAY=screen.display)
             assert done.returncode == 0, done.stderr
             server.sync()
