@@ -11,7 +11,6 @@ from ...features.recording import Recording
 from ...hmm.pooled import Pooled
 from .chains import MOST_STATES
 from .evidence import CUES
-from .likeness import too_alike
 from .model_file import LARGEST_MEAN, Contents, read_moments, write_contents
 from .observations import LAYOUT
 from .poses import mean_poses
@@ -57,10 +56,6 @@ class Model:
     def mean_poses(self, sign: str) -> Recording:
         """The sign as a right-handed signer would make it, from its states' means."""
         return mean_poses(self.vocabulary, self.chain(sign))
-
-    def similar_sign(self, sign: str) -> str | None:
-        """Another sign that is so like this one that they will often be confused."""
-        return too_alike(self.vocabulary, [self.chain(sign)]).get(sign)
 
     def renamed(self, old: str, new: str) -> Self:
         names = list(self.vocabulary.names)

@@ -106,9 +106,8 @@ def test_one_sign_in_either_hand_switches_the_mirror_off():
 def test_distinct_signs_draw_no_notes_and_twins_do():
     assert train_model(examples(*SIGNS)).notes == []
     twin = [example._replace(signs=("hi",)) for example in examples("hello", seed=5)]
-    model, notes = train_model([*examples(*SIGNS), *twin])
+    notes = train_model([*examples(*SIGNS), *twin]).notes
     assert notes == ["These look very alike and may be confused: 'hello' and 'hi'."]
-    assert (model.similar_sign("hi"), model.similar_sign("yes")) == ("hello", None)
 
 
 def test_clips_with_no_hand_are_named_and_left_out():
