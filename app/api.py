@@ -9,19 +9,19 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from ..features.errors import SigntrellisError
-from ..features.media import Frame
+from ..features.io.media import Frame
 from ..features.recording import Landmarks, Recording
 from .datasets import load_examples, normalise_sign
-from .recognition.clips import classify_recording
+from .extraction import load_recording, load_recordings
+from .recognition.classify import classify_recording
 from .recognition.decoder import Decoder, transcribe_recording
 from .recognition.grammars import load_grammar
 from .recognition.model import Model, load_model
 from .recognition.prior import Prior
-from .recognition.results import DEFAULT_STARTER, Belief, Classification, Detection, Example, Hand
-from .tracking import load_recording, load_recordings
+from .types import DEFAULT_STARTER, Belief, Classification, Detection, Example, Hand
 
 if TYPE_CHECKING:
-    from ..features.tracker import Tracker
+    from ..features.tracker.tracker import Tracker
 
 Clip = str | Path | Recording
 """A video file, a recording file or a recording."""
@@ -53,9 +53,9 @@ def train(data: Data, *, base: ModelOrName | None = None) -> Model:
 
 def learn_prior(*corpora: Data, credit: str = "") -> Prior:
     """A prior for `train --prior`, from one or more corpora of single signs by several signers."""
-    from .recognition import prior_learning
+    from .recognition import prior_training
 
-    return prior_learning.learn_prior([_readable_examples(data) for data in corpora], credit)
+    return prior_training.learn_prior([_readable_examples(data) for data in corpora], credit)
 
 
 def _readable_examples(data: Data) -> list[Example]:
@@ -186,7 +186,7 @@ class Recogniser:
 
     def _load_tracker(self) -> "Tracker":
         if self._tracker is None:
-            from ..features.tracker import Tracker  # Loads MediaPipe, which landmarks do without.
+            from ..features.tracker.tracker import Tracker  # Loads MediaPipe, which landmarks do without.
 
             self._tracker = Tracker()
         return self._tracker

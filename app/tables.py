@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..features.errors import SigntrellisError
-from ..features.files import atomic_path
+from ..features.io.files import atomic_path
 from .text import read_text
 
 _DELIMITERS = ",;\t|"

@@ -6,7 +6,7 @@ from pathlib import Path
 import chardet
 
 from ..features.errors import SigntrellisError
-from ..features.files import open_input
+from ..features.io.files import open_input
 
 
 def read_text(path: str | Path) -> str:

@@ -16,11 +16,11 @@ import numpy as np
 import peers
 from corpora import ISOLATED, fair_prior, load_corpus
 
-from signtrellis.app.recognition.clips import classify_recording
+from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.prior import Prior
-from signtrellis.app.recognition.results import Example
 from signtrellis.app.recognition.training import train_model
-from signtrellis.hmm.discriminant import _log_density_table
+from signtrellis.app.types import Example
+from signtrellis.hmm.emissions.tied import _log_density_table
 
 SHOTS = {"all": None, "3": 3, "1": 1}
 PEERS = {"hmmlearn": peers.hmmlearn, "DTW": peers.dtw, "extra trees": peers.extra_trees, "CNN": peers.cnn}
@@ -32,9 +32,9 @@ ABLATIONS = {
         f"{_RECOGNITION}.evidence._residuals": lambda *_: 0,
     },
     "discriminative refinement": {f"{_RECOGNITION}.refinement.ITERATIONS": 0},
-    "drift": {"signtrellis.hmm.projection.DRIFT_WEIGHT": 0.0},
+    "drift": {"signtrellis.hmm.emissions.lda.DRIFT_WEIGHT": 0.0},
     "heavy tails": {
-        "signtrellis.hmm.discriminant._log_density_table": lambda size, _: _log_density_table(size, False)
+        "signtrellis.hmm.emissions.tied._log_density_table": lambda size, _: _log_density_table(size, False)
     },
     "swapped readings": {f"{_RECOGNITION}.observations.LAYOUT.log_weights": np.array([0, -1e4])},
 }

@@ -23,8 +23,8 @@ from scipy.signal import savgol_filter
 from signtrellis import hmm
 from signtrellis.app.evaluation.word_errors import total_word_errors
 from signtrellis.hmm.baum_welch import baum_welch
-from signtrellis.hmm.gaussian import cluster
-from signtrellis.hmm.model import even_columns
+from signtrellis.hmm.emissions.gaussian import cluster
+from signtrellis.hmm.estimators import even_columns
 
 FRAMES_PER_STATE = 2
 N_FILLER_STATES = 6

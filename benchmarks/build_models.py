@@ -14,13 +14,13 @@ import numpy as np
 from corpora import CREDITS, PRIOR_CORPORA, fair_prior, load_corpus
 from scipy.spatial.transform import Rotation
 
-from signtrellis.app.recognition.clips import classify_recording
-from signtrellis.app.recognition.likeness import rivals
+from signtrellis.app.recognition.classify import classify_recording
+from signtrellis.app.recognition.diagnostics import rivals
 from signtrellis.app.recognition.model import Model, load_model
 from signtrellis.app.recognition.prior import MODELS
-from signtrellis.app.recognition.prior_learning import learn_prior
-from signtrellis.app.recognition.results import Example
+from signtrellis.app.recognition.prior_training import learn_prior
 from signtrellis.app.recognition.training import train_model
+from signtrellis.app.types import Example
 from signtrellis.features.recording import Recording
 
 # The signs of the demo recordings, which `asl` must have.

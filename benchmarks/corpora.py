@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from signtrellis.app.recognition.prior import Prior, shipped_prior
-from signtrellis.app.recognition.prior_learning import learn_prior
-from signtrellis.app.recognition.results import Example
+from signtrellis.app.recognition.prior_training import learn_prior
+from signtrellis.app.types import Example
 from signtrellis.features.recording import Recording
 
 ISOLATED = ("include50", "dgs30", "lsa25", "wlasl100")

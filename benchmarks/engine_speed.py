@@ -16,7 +16,7 @@ from hmmlearn import hmm as peer
 from threadpoolctl import threadpool_limits
 
 from signtrellis import hmm
-from signtrellis.hmm.gaussian import Covariance
+from signtrellis.hmm.emissions.gaussian import Covariance
 
 N_STATES, N_FEATURES, N_ITERATIONS = 12, 32, 20
 IMPLEMENTATIONS = ("scaling", "log")

@@ -9,7 +9,7 @@ from numba import njit
 from sklearn.ensemble import ExtraTreesClassifier
 
 from signtrellis.app.recognition.observations import LAYOUT, observe, trimmed
-from signtrellis.app.recognition.results import Example
+from signtrellis.app.types import Example
 from signtrellis.features.recording import Recording
 
 # With one example a sign, scikit-learn suspects a regression problem, once for each tree.

@@ -16,7 +16,7 @@ import numpy as np
 import psutil
 from corpora import load_corpus
 
-from signtrellis.app.recognition.clips import classify_recording
+from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.decoder import Decoder
 from signtrellis.app.recognition.model import load_model
 from signtrellis.app.recognition.prior import MODELS

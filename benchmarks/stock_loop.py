@@ -10,8 +10,8 @@ import mediapipe as mp
 import numpy as np
 from corpora import corpora_folder
 
-from signtrellis.features import weights
-from signtrellis.features.opencv import cv2
+from signtrellis.features.io.opencv import cv2
+from signtrellis.features.tracker import weights
 
 
 class StockResult(NamedTuple):

@@ -17,15 +17,15 @@ from sklearn.metrics import roc_auc_score
 
 from signtrellis.app.evaluation.word_errors import total_word_errors
 from signtrellis.app.recognition.calibration import UNTAUGHT_WEIGHT
-from signtrellis.app.recognition.clips import classify_recording
+from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.decoder import transcribe_recording
 from signtrellis.app.recognition.model import Model
 from signtrellis.app.recognition.observations import observe, raised
-from signtrellis.app.recognition.results import Detection, Example
 from signtrellis.app.recognition.training import train_model
-from signtrellis.features.activity import PALM
+from signtrellis.app.types import Detection, Example
+from signtrellis.features.geometry import PALM
+from signtrellis.features.normalise import RATE
 from signtrellis.features.recording import Recording
-from signtrellis.features.tracks import RATE
 
 # The peer gets the best of these on the test streams themselves: window, threshold, windows in a row.
 WINDOWS, THRESHOLDS, RUNS, HOP = (15, 22, 30), np.arange(0.05, 0.9, 0.05), (1, 2, 3, 5), 2

@@ -13,12 +13,12 @@ import click
 import numpy as np
 from stock_loop import StockResult, corpus_videos, stock_loop
 
-from signtrellis.app.recognition.clips import classify_recording
+from signtrellis.app.extraction import load_recordings
+from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.model import Model, load_model
-from signtrellis.app.recognition.results import Example
 from signtrellis.app.recognition.training import train_model
-from signtrellis.app.tracking import load_recordings
-from signtrellis.features.activity import raised_hands
+from signtrellis.app.types import Example
+from signtrellis.features.geometry import raised_hands
 from signtrellis.features.recording import Recording
 
 STEADY_FRAMES = 10

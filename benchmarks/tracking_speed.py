@@ -24,9 +24,9 @@ import click
 import numpy as np
 from stock_loop import corpus_videos, stock_loop
 
-from signtrellis.features.opencv import cv2
-from signtrellis.features.video import read_frames
-from signtrellis.features.weights import load_weights, weights_folder
+from signtrellis.features.io.opencv import cv2
+from signtrellis.features.io.video import read_frames
+from signtrellis.features.tracker.weights import load_weights, weights_folder
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from drawn_hand import write_video

@@ -9,12 +9,12 @@ from build_models import DEMO_SIGNS
 from corpora import corpora_folder, load_corpus
 
 from signtrellis.app.evaluation.word_errors import total_word_errors
-from signtrellis.app.recognition.clips import classify_recording
+from signtrellis.app.extraction import load_recordings
+from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.decoder import transcribe_recording
 from signtrellis.app.recognition.model import Model, load_model
-from signtrellis.app.recognition.results import STARTERS, Example
 from signtrellis.app.recognition.training import train_model
-from signtrellis.app.tracking import load_recordings
+from signtrellis.app.types import STARTERS, Example
 from signtrellis.features.recording import Recording
 from signtrellis.hmm.grammar import parse_grammar
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .archive import read_arrays, write_arrays
 from .errors import SigntrellisError
-from .holistic import READERS
+from .io.archive import read_arrays, write_arrays
+from .io.importers import READERS
 from .validation import checked_arrays
 
 VERSION = 1

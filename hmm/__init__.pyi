@@ -1,9 +1,10 @@
 from . import baum_welch as baum_welch
 from .classifier import SequenceClassifier as SequenceClassifier
+from .emissions.gaussian import Gaussians as Gaussians
+from .emissions.gaussian import Prior as Prior
 from .errors import GrammarError as GrammarError
 from .errors import ImpossibleSequenceError as ImpossibleSequenceError
-from .gaussian import Gaussians as Gaussians
-from .gaussian import Prior as Prior
+from .estimators import GaussianHMM as GaussianHMM
 from .grammar import parse_grammar as parse_grammar
 from .inference import forward as forward
 from .inference import forward_backward as forward_backward
@@ -11,7 +12,6 @@ from .inference import log_backward as log_backward
 from .inference import log_forward as log_forward
 from .inference import sample_path as sample_path
 from .inference import viterbi as viterbi
-from .model import GaussianHMM as GaussianHMM
 from .network import FILLER as FILLER
 from .network import Network as Network
 from .network import Segment as Segment

@@ -3,11 +3,11 @@
 import numpy as np
 
 from . import _gaussian_kernels as gaussians
-from ._jit import kernel
 from ._powers import split
 from ._product_kernels import add_weighted, scores
 from ._scaled_kernels import forward_backward
 from ._sum_kernels import redo_declined
+from .jit import kernel
 
 GO_ON, CONVERGED, FELL = range(3)
 # About as many prepared frames as stay in the cache between scoring them and summing them.

@@ -6,7 +6,7 @@ diagonal, a flag for each stream that was seen, and a one. `bounds` are the stre
 
 import numpy as np
 
-from ._jit import kernel
+from .jit import kernel
 
 LOG_TWO_PI = float(np.log(2 * np.pi))
 

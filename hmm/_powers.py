@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ._jit import inlined
+from .jit import inlined
 
 LN_2 = math.log(2)
 SERIES = tuple(LN_2**power / math.factorial(power) for power in range(12, -1, -1))

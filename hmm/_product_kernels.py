@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ._jit import summing
+from .jit import summing
 
 
 @summing

@@ -9,8 +9,8 @@ is followed without looking up any index.
 
 import numpy as np
 
-from ._jit import inner, kernel
 from ._powers import power_of_two, split
+from .jit import inner, kernel
 
 TINY = 1e-140
 NEGLIGIBLE = 1e-20

@@ -6,7 +6,7 @@ has no children, and when the root has just one child, all paths agree on that c
 
 import numpy as np
 
-from ._jit import inner, kernel
+from .jit import inner, kernel
 
 # A token's fields. STEP is 2 * state, plus 1 if entered through a junction. CHILD_XOR is the
 # exclusive or of its children, so it names the last one left. A free token's PARENT is the next free.

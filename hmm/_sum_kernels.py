@@ -10,8 +10,8 @@ node, then the origin and the goal (see `Topology.all_arcs`).
 import numpy as np
 
 from . import _scaled_kernels as scaled
-from ._jit import inlined, inner, kernel
 from ._powers import LN_2, normalised, power_of_two, split
+from .jit import inlined, inner, kernel
 
 BLOCK_CELLS = 4096
 

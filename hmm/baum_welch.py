@@ -7,8 +7,8 @@ import numpy as np
 
 from . import _em_kernels as em
 from . import _sum_kernels as sums
+from .emissions.gaussian import Gaussians
 from .errors import ImpossibleSequenceError
-from .gaussian import Gaussians
 from .topology import Topology
 from .training_set import Batch, TrainingSet
 

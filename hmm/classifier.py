@@ -11,9 +11,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
 from .baum_welch import baum_welch
-from .gaussian import DEFAULT_PRIOR, Covariance, Gaussians, Prior
+from .emissions.gaussian import DEFAULT_PRIOR, Covariance, Gaussians, Prior
+from .estimators import even_columns
 from .inference import forward
-from .model import even_columns
 from .network import build_network
 from .topology import Topology
 from .training_set import TrainingSet

@@ -6,7 +6,7 @@ from itertools import count, pairwise
 
 from ._grammar_syntax import Node, parse
 from .errors import GrammarError
-from .vocabulary import Vocabulary
+from .lexicon import Vocabulary
 from .word_graph import WordGraph
 
 MAX_CHARACTERS = 1_000_000

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from .errors import GrammarError
-from .vocabulary import Vocabulary
+from .lexicon import Vocabulary
 from .word_graph import WordGraph
 
 BEGIN, END = "<s>", "</s>"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from signtrellis.app.recognition.results import Example
+from signtrellis.app.types import Example
 from signtrellis.features.recording import Recording
 
 RATE = 15

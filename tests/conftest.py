@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from signtrellis.features.weights import weights_folder
+from signtrellis.features.tracker.weights import weights_folder
 
 
 def pytest_configure():

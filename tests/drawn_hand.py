@@ -5,7 +5,7 @@ from functools import cache
 import av
 import numpy as np
 
-from signtrellis.features.opencv import cv2
+from signtrellis.features.io.opencv import cv2
 
 BACKGROUND = (120, 95, 70)
 OPEN = (True, True, True, True, True)

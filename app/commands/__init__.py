@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from ...features.errors import SigntrellisError
-from ..display.plain import printable
+from ..messages import printable
 
 SECTIONS = {
     "At the webcam": ("demo", "live", "teach", "show", "signs", "cameras"),

@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 import click
 
 from ...features.errors import SigntrellisError
-from ...features.media import is_video
+from ...features.io.media import is_video
 from ...features.recording import Recording
-from ..display.plain import printable
+from ..messages import printable
 
 Result = TypeVar("Result")
 
@@ -36,8 +36,8 @@ def recognised(
     paths: Sequence[Path], recognise: Callable[[Recording], Result], failures: Failures, *, jobs: int | None
 ) -> Iterator[tuple[Path, Result]]:
     """What `recognise` makes of each input, in order."""
-    from ..cores import spread
-    from ..tracking import load_recordings
+    from ..extraction import load_recordings
+    from ..parallel import spread
 
     # With videos, tracking already keeps the cores busy.
     if any(map(is_video, paths)):

@@ -5,7 +5,7 @@ import json
 import click
 
 from ...features.errors import SigntrellisError
-from ..display.plain import printable
+from ..messages import printable
 from .options import json_option
 
 
@@ -13,7 +13,7 @@ from .options import json_option
 @json_option
 def cameras(as_json: bool) -> None:
     """List the cameras that give a picture, with the number that --source takes."""
-    from ...features.camera import list_cameras
+    from ...features.io.camera import list_cameras
 
     found = list_cameras()
     if not found:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from ..display.plain import printable
-from ..recognition.results import Classification, Hand
+from ..messages import printable
+from ..types import Classification, Hand
 from . import options
 from .batch import Failures, recognised
 
@@ -30,7 +30,7 @@ def classify(
     An INPUT is a video, a recording or a folder of them. For several signs in one video, use `transcribe`.
     """
     from ..datasets import expand_inputs
-    from ..recognition.clips import classify_recording
+    from ..recognition.classify import classify_recording
     from ..recognition.model import load_model
 
     model, failures = load_model(model_name), Failures()

@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 import numpy as np
 
-from ...features.archive import read_arrays
 from ...features.errors import SigntrellisError
-from ...features.files import check_outputs, open_input, relative_name
+from ...features.io.archive import read_arrays
+from ...features.io.files import check_outputs, open_input, relative_name
 from ...features.recording import Recording
-from ..display.plain import counted, printable
+from ..messages import counted, printable
 from . import options
 from .batch import Failures, note_handless, tell
 
@@ -51,7 +51,7 @@ def extract(
     from ..datasets import expand_inputs, find_clips
     from ..datasets.manifest import write_manifest
     from ..datasets.paths import output_names
-    from ..tracking import load_recordings
+    from ..extraction import load_recordings
 
     failures = Failures()
     lists = [path for path in inputs if path.suffix.lower() in _LISTS and not os.path.isdir(path)]

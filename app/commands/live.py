@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from ..recognition.results import TAUGHT_MODEL, Hand
+from ..types import TAUGHT_MODEL, Hand
 from . import options
 from .batch import tell
 from .webcam import folder_option, source_option, window_option
@@ -58,8 +58,8 @@ def live(
     from ..live.session import Messages, Session
     from ..outputs import JsonLines, KeyPresses, Osc, Sink
     from ..recognition.model import model_path
+    from ..teaching.folder import Vocabulary
     from ..teaching.teacher import Teacher
-    from ..teaching.vocabulary import Vocabulary
 
     def by_default(option: str) -> bool:
         return context.get_parameter_source(option) is ParameterSource.DEFAULT

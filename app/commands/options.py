@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ..recognition.results import DEFAULT_STARTER, STARTERS
+from ..types import DEFAULT_STARTER, STARTERS
 
 # Whether an input exists is checked as it is read, so that one bad name doesn't stop a batch.
 inputs_argument = click.argument(

@@ -11,8 +11,8 @@ from pathlib import Path
 import click
 
 from ...features.errors import SigntrellisError
-from ..display.plain import counted, printable
-from ..recognition.results import DEFAULT_STARTER
+from ..messages import counted, printable
+from ..types import DEFAULT_STARTER
 from .options import json_option, model_option
 
 
@@ -32,7 +32,7 @@ def show(sign: str | None, model_name: str, output: Path | None, as_json: bool) 
 
     The animation is the average of what the model learned: enough to try a sign, not a language lesson.
     """
-    from ...features.files import check_outputs
+    from ...features.io.files import check_outputs
     from ..datasets import known_sign, normalise_sign
     from ..recognition.model import load_model, model_path
 

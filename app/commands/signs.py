@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from ...features.errors import SigntrellisError
-from ..display.plain import counted, printable
 from ..display.view import quoted
+from ..messages import counted, printable
 from .batch import tell
 from .options import json_option
 from .webcam import DEFAULT_FOLDER, folder_option
 
 if TYPE_CHECKING:
     from ..recognition.model import Model
-    from ..teaching.vocabulary import Vocabulary
+    from ..teaching.folder import Vocabulary
 
 Result = TypeVar("Result")
 
@@ -132,7 +132,7 @@ def retrain(folder: Path) -> None:
 
 
 def _open(folder: Path) -> "Vocabulary":
-    from ..teaching.vocabulary import Vocabulary
+    from ..teaching.folder import Vocabulary
 
     vocabulary = Vocabulary(folder)
     if vocabulary.is_new and not vocabulary.removed.exists():
@@ -151,7 +151,7 @@ def _change(folder: Path, change: Callable[["Vocabulary"], Result]) -> Result:
 
 
 def _change_copy(model_name: str | None, output: Path | None, change: Callable[["Model"], "Model"]) -> None:
-    from ...features.files import check_outputs
+    from ...features.io.files import check_outputs
     from ..recognition.model import load_model, model_path
 
     if not model_name or not output:

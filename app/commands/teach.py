@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from ...features.errors import SigntrellisError
-from ..recognition.results import Hand
+from ..types import Hand
 from .batch import tell
 from .options import hand_option, sensitivity_option
 from .webcam import folder_option, source_option, window_option
@@ -57,9 +57,9 @@ def teach(
     from ..live.lines import TextLines
     from ..live.session import Messages, Session
     from ..recognition.model import model_path
+    from ..teaching.folder import Vocabulary
     from ..teaching.lesson import COUNTDOWN, lesson_for
     from ..teaching.teacher import Teacher, sign_named
-    from ..teaching.vocabulary import Vocabulary
 
     vocabulary, messages = Vocabulary(folder), Messages(tell)
     teacher = Teacher(vocabulary, messages.say)

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import click
 
 from ...features.errors import SigntrellisError
-from ...features.files import check_outputs
-from ..display.plain import counted, printable
-from ..recognition.results import BACKGROUND, Example
+from ...features.io.files import check_outputs
+from ..messages import counted, printable
+from ..types import BACKGROUND, Example
 from . import options
 from .batch import Failures, listed, note_handless, prior_setting, progress_bar, tell
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 import click
 
 from ...features.errors import SigntrellisError
-from ...features.files import check_outputs
-from ..display.plain import printable
-from ..recognition.results import Hand
+from ...features.io.files import check_outputs
+from ..messages import printable
+from ..types import Hand
 from . import options
 from .batch import Failures, recognised, tell
 

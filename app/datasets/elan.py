@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from ...features.errors import SigntrellisError
-from ...features.files import open_input
+from ...features.io.files import open_input
 from .clip import Clip, OnError
 from .names import normalise_sign
 from .paths import CLIP_SUFFIXES, FileFinder

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...features.errors import SigntrellisError
-from ...features.media import is_video
+from ...features.io.media import is_video
 from ...features.recording import Recording
-from ..recognition.results import BACKGROUND, Example
+from ..types import BACKGROUND, Example
 from .clip import Clip, OnError, raise_error
 from .elan import read_elan
 from .folders import read_sign_folders
@@ -52,7 +52,7 @@ def load_clips(
     """Each readable clip with its example, in order. A file is read once, however many clips it holds."""
     from tqdm import tqdm
 
-    from ..tracking import load_recordings
+    from ..extraction import load_recordings
 
     places_in: dict[Path, list[int]] = {}
     for place, clip in enumerate(clips):

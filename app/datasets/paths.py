@@ -9,7 +9,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from ...features.errors import SigntrellisError
-from ...features.media import VIDEO_SUFFIXES
+from ...features.io.media import VIDEO_SUFFIXES
 from ...features.recording import RECORDING_SUFFIXES
 from .clip import OnError, raise_error
 from .names import is_hidden

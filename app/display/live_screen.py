@@ -56,7 +56,7 @@ class LiveScreen:
 
 def _draw_picture(canvas: Canvas, image: np.ndarray, stage: Box) -> Box:
     """Show all of `image`, mirrored. Returns where it lies."""
-    from ...features.opencv import cv2  # Recordings are shown without it.
+    from ...features.io.opencv import cv2  # Recordings are shown without it.
 
     picture = Box(0, 0, image.shape[1], image.shape[0]).fit(stage)
     area = canvas.pixels(picture)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pygame
 from PIL import Image
 
-from ...features.files import atomic_path
+from ...features.io.files import atomic_path
 from ...features.recording import Landmarks, Recording
 from . import theme
 from .canvas import Box, Canvas

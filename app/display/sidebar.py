@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..recognition.results import BACKGROUND, Belief, Detection
+from ..types import BACKGROUND, Belief, Detection
 from . import theme
 from .canvas import Box, Canvas
 from .view import LessonView, View

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import pygame
 from fontTools.unicodedata import script, script_horizontal_direction
 
+from ..messages import printable
 from .fonts import SYMBOLS, font_path
-from .plain import printable
 from .theme import BRIGHT, Colour
 
 LINE_HEIGHT = 1.6

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...features.recording import Landmarks
-from ..recognition.results import BACKGROUND, Belief, Detection
+from ..types import BACKGROUND, Belief, Detection
 
 Tone = Literal["plain", "good", "warning", "recording"]
 

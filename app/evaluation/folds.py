@@ -8,8 +8,8 @@ from typing import NamedTuple
 from ...features.errors import SigntrellisError
 from ..datasets import Clip
 from ..datasets.paths import folded
-from ..display.plain import counted
-from ..recognition.results import BACKGROUND, Example
+from ..messages import counted
+from ..types import BACKGROUND, Example
 
 Labelled = tuple[Clip, Example]
 

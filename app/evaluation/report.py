@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import jinja2
 
-from ...features.files import atomic_path, relative_name
+from ...features.io.files import atomic_path, relative_name
 from ..datasets import Clip
-from ..display.plain import counted, printable
+from ..messages import counted, printable
 from .summary import Summary
 from .word_errors import aligned_words, word_errors
 

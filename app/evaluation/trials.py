@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from ..cores import spread
 from ..datasets import Clip
-from ..recognition.clips import classify_recording
+from ..parallel import spread
+from ..recognition.classify import classify_recording
 from ..recognition.decoder import transcribe_recording
 from ..recognition.grammars import load_grammar
 from ..recognition.model import Model
-from ..recognition.results import BACKGROUND, Candidate, Hand
+from ..types import BACKGROUND, Candidate, Hand
 from .folds import Fold, Labelled
 
 

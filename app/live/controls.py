@@ -7,9 +7,9 @@ from ...features.errors import SigntrellisError
 from ..display.view import Notice, Question, quoted
 from ..display.window import Input
 from ..outputs import KeyPresses
-from ..recognition.results import BACKGROUND
 from ..teaching.lesson import lesson_for
 from ..teaching.teacher import Teacher, sign_named
+from ..types import BACKGROUND
 from .session import Session
 
 LONGEST_NAME = 60

@@ -11,11 +11,11 @@ import numpy as np
 from ...features.recording import Landmarks, Recording
 from ..api import Recogniser
 from ..display.errors import NoDisplayError
-from ..display.plain import printable
 from ..display.view import Notice
+from ..messages import printable
 from ..outputs import Sink
-from ..recognition.results import Detection
 from ..teaching.cutter import signing_hands
+from ..types import Detection
 from .launch import open_viewer
 from .loop import run_loop
 from .session import Messages, Session

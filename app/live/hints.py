@@ -6,8 +6,8 @@ import numpy as np
 
 from ...features.recording import Landmarks
 from ..display.view import Notice
-from ..recognition.results import Detection
 from ..teaching.cutter import SMALLEST_PALM, palm_lengths, signing_hands
+from ..types import Detection
 
 PATIENCE = 2.0
 """Seconds that a cause must last before it is named, and that a near miss stays up."""

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ...features.recording import Recording
-from ..display.plain import counted
-from ..recognition.results import STARTERS
-from ..teaching.vocabulary import Vocabulary
+from ..messages import counted
+from ..teaching.folder import Vocabulary
+from ..types import STARTERS
 from .loop import run_loop
 from .session import Session
 from .sources import open_feed, recording_in

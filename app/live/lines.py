@@ -2,9 +2,9 @@
 
 import click
 
-from ..display.plain import printable
+from ..messages import printable
 from ..outputs import Sink
-from ..recognition.results import Detection
+from ..types import Detection
 
 
 class TextLines(Sink):

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...features.recording import Landmarks, Recording
-from ..recognition.results import Detection
 from ..teaching.cutter import MARGIN, excerpt
+from ..types import Detection
 
 KEPT_SECONDS = 20.0
 CAPTION_SECONDS = 4.0

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from ...features.recording import Landmarks
 from ..api import Recogniser, classify
-from ..recognition.results import Detection
 from ..teaching.cutter import Take, TakeCutter
+from ..types import Detection
 
 
 class Misses:

@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ...features.media import Frame
+from ...features.io.media import Frame
 from ...features.recording import Landmarks
 from ..api import Recogniser
 from ..display.view import Notice
 from ..outputs import Sink
-from ..recognition.results import Detection
 from ..teaching.lesson import Lesson
 from ..teaching.teacher import Teacher
+from ..types import Detection
 from .hints import Hints
 from .memory import Memory
 from .misses import Misses

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
-from ...features.media import Frame
+from ...features.io.media import Frame
 from ...features.recording import RECORDING_SUFFIXES, Landmarks, Recording
 
 Feed = Iterable[Frame] | Iterable[Landmarks]
@@ -31,6 +31,6 @@ def open_feed(
 ) -> AbstractContextManager[Feed]:
     if isinstance(source, Recording):
         return nullcontext(replay(source) if realtime else source)
-    from ...features.camera import open_source  # Loads OpenCV, which recordings do without.
+    from ...features.io.camera import open_source  # Loads OpenCV, which recordings do without.
 
     return open_source(source, realtime=realtime, every_frame=every_frame)

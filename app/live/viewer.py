@@ -6,9 +6,9 @@ import numpy as np
 
 from ..display.figure import Framing
 from ..display.live_screen import LiveScreen
-from ..display.plain import counted
 from ..display.view import Notice, View
 from ..display.window import Input, Window
+from ..messages import counted
 from .controls import Controls
 from .memory import FrameRate
 from .session import Session

@@ -10,8 +10,8 @@ from numba.core import event
 from ... import data
 from ...features.recording import Recording
 from ..api import transcribe
-from ..recognition.results import Example
 from ..recognition.training import train_model
+from ..types import Example
 from .session import Session
 
 DEMO = Path(data.__file__).parent / "demo"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...features.errors import SigntrellisError
 from ...features.extras import import_extra
-from ..recognition.results import Detection
+from ..types import Detection
 from .keymap import Binding, read_key_map
 from .sinks import Sink
 

@@ -5,8 +5,8 @@ import re
 from urllib.parse import quote
 
 from ...features.errors import SigntrellisError
-from ..display.plain import printable
-from ..recognition.results import Detection
+from ..messages import printable
+from ..types import Detection
 from .sinks import Sink
 
 LOOPBACK = "127.0.0.1"

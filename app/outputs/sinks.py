@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Self, TextIO
 
-from ..recognition.results import Detection
+from ..types import Detection
 
 
 class Sink(ABC):

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...features.errors import SigntrellisError
-from ...features.files import atomic_path, check_outputs, relative_name
-from ...features.media import is_video
+from ...features.io.files import atomic_path, check_outputs, relative_name
+from ...features.io.media import is_video
 from ...features.recording import Recording
-from ..display.plain import printable
-from ..recognition.results import Detection
+from ..messages import printable
 from ..tables import write_table
+from ..types import Detection
 from .sinks import rounded
 
 # SRT has no escapes. An invisible word joiner keeps players from reading a name as a tag or a line break.

@@ -13,13 +13,13 @@ from av.video.reformatter import Colorspace
 from tqdm import tqdm
 
 from ...features.errors import SigntrellisError
-from ...features.files import atomic_path
-from ...features.media import Frame, is_video
+from ...features.io.files import atomic_path
+from ...features.io.media import Frame, is_video
 from ...features.recording import Landmarks, Recording
 from ..display.annotation import annotate
-from ..display.plain import printable
-from ..recognition.results import Detection
-from ..tracking import load_recording
+from ..extraction import load_recording
+from ..messages import printable
+from ..types import Detection
 
 _TICK = Fraction(1, 90_000)
 _BLANK = np.full((540, 960, 3), 28, np.uint8)
@@ -66,7 +66,7 @@ def write_annotated_video(
 def _frames(source: Path, recording: Recording) -> Iterator[Frame]:
     if not is_video(source):
         return (Frame(time, _BLANK) for time in recording.time.tolist())
-    from ...features.video import read_frames
+    from ...features.io.video import read_frames
 
     return read_frames(source)
 

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from ...features.tracks import RATE
+from ...features.normalise import RATE
 from ...hmm.network import FILLER, Network
 from ...hmm.online import ForwardFilter
+from ..types import Belief, Candidate
+from .decoding_graph import stream_network
 from .model import Model
-from .network import stream_network
-from .results import Belief, Candidate
 
 # Steps are far from independent; untempered, the belief would jump between 0 and 1.
 TEMPER = 0.15

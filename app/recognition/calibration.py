@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .evidence import CUES, SHORTLIST, Evidence, as_if_untaught, gather, score, shortlist
+from ..types import BACKGROUND
 from .fitting import Take
-from .results import BACKGROUND
-from .vocabulary import Vocabulary
+from .rescoring import CUES, SHORTLIST, Evidence, as_if_untaught, gather, score, shortlist
+from .sign_models import Vocabulary
 
 # People mostly make signs that they have taught: an untaught one counts for this much of a taught one.
 UNTAUGHT_WEIGHT = 0.1

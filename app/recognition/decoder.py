@@ -6,22 +6,22 @@ from itertools import islice
 
 import numpy as np
 
-from ...features.description import describe
 from ...features.errors import SigntrellisError
+from ...features.hand_features import describe
+from ...features.normalise import RATE, SLACK, Follower
 from ...features.recording import Landmarks, Recording
-from ...features.tracks import RATE, SLACK, Follower
 from ...hmm.errors import ImpossibleSequenceError
 from ...hmm.inference import viterbi
 from ...hmm.network import FILLER, Segment, WordSegmenter, word_segments
 from ...hmm.online import OnlineViterbi, Path
 from ...hmm.word_graph import WordGraph
+from ..types import Belief, Detection, Hand
 from .belief import BeliefFilter
-from .clips import checked_sensitivity, judge, mirror_odds
+from .classify import checked_sensitivity, judge, mirror_odds
+from .decoding_graph import network_of, score_ways, stream_columns, stream_network
 from .grammars import Grammar
 from .model import Model
-from .network import network_of, score_ways, stream_columns, stream_network
 from .observations import any_raised, speeds, trimmed
-from .results import Belief, Detection, Hand
 
 BEAM, GRAMMAR_BEAM = 200.0, 600.0
 # In steps. A sign is reported this long after the best path left it, with the hands down or still up.

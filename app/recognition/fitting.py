@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...hmm.baum_welch import baum_welch, e_step
+from ...hmm.emissions.statistics import Pooled
 from ...hmm.inference import viterbi
 from ...hmm.network import build_network, word_segments
-from ...hmm.pooled import Pooled
 from ...hmm.training_set import TrainingSet
 from ...hmm.word_graph import WordGraph
 from .chains import filler
-from .vocabulary import Vocabulary
+from .sign_models import Vocabulary
 
 # Few, soft steps: run to convergence, the states would fit the quirks of their few examples.
 SHARPNESS = 0.6

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from ...features import description
+from ...features import hand_features
 from ...hmm.inference import forward
+from ..types import BACKGROUND
 from .chains import lone_chain
+from .diagnostics import distances, outlines
 from .fitting import Take, first_fit
-from .likeness import distances, outlines
 from .observations import PAIR_STREAM, mirrored, raised, speeds
-from .results import BACKGROUND
-from .vocabulary import Vocabulary
+from .sign_models import Vocabulary
 
 # A lean beyond this says that one hand leads.
 CLEAR_LEAN = 0.15
@@ -63,7 +63,7 @@ def mirror_pairs(vocabulary: Vocabulary) -> list[tuple[str, str]]:
     images = (in_mirror < IMAGE_DISTANCE) & (in_mirror < apart / 4)
 
     # A handshape's spans don't depend on which way it points.
-    spans = np.nan_to_num(own[:, 1:-1, description.FORMS[0]][..., description.SPANS]).mean(axis=1)
+    spans = np.nan_to_num(own[:, 1:-1, hand_features.FORMS[0]][..., hand_features.SPANS]).mean(axis=1)
     sweeps = _sweeps(vocabulary)
     opposite = np.outer(sweeps, sweeps) < 0
     for one, other in np.argwhere(opposite):
@@ -77,7 +77,7 @@ def mirror_pairs(vocabulary: Vocabulary) -> list[tuple[str, str]]:
 def _sweeps(vocabulary: Vocabulary) -> np.ndarray:
     """(chains,) 1 or -1 for one hand whose main stroke is a wide sweep to the right or left, else 0."""
     statistics, sweeps = vocabulary.statistics, np.zeros(len(vocabulary.names))
-    rooted = statistics.means[:, description.FORMS[0]][:, description.VELOCITY]
+    rooted = statistics.means[:, hand_features.FORMS[0]][:, hand_features.VELOCITY]
     velocity = rooted * np.linalg.norm(rooted, axis=1, keepdims=True)
     for index in range(len(sweeps)):
         # The outer states are the way from and to rest.

@@ -8,15 +8,15 @@ import numpy as np
 
 from ...features.errors import SigntrellisError
 from ...features.recording import Recording
-from ...hmm.pooled import Pooled
+from ...hmm.emissions.statistics import Pooled
+from ..types import BACKGROUND, STARTERS, TAUGHT_MODEL
 from .chains import MOST_STATES
-from .evidence import CUES
 from .model_file import LARGEST_MEAN, Contents, read_moments, write_contents
 from .observations import LAYOUT
 from .poses import mean_poses
 from .prior import MODELS
-from .results import BACKGROUND, STARTERS, TAUGHT_MODEL
-from .vocabulary import Vocabulary
+from .rescoring import CUES
+from .sign_models import Vocabulary
 
 _STATISTICS = ("frames", "visits", "seen", "means", "within", "drift")
 

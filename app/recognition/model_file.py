@@ -7,14 +7,14 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from ...features import description
-from ...features.archive import read_arrays, write_arrays
+from ...features import hand_features
 from ...features.errors import SigntrellisError
-from ...features.tracks import RATE
-from ...hmm.projection import Moments
+from ...features.io.archive import read_arrays, write_arrays
+from ...features.normalise import RATE
+from ...hmm.emissions.lda import Moments
 
 VERSION = 1
-FEATURES = {"version": description.VERSION, "rate": RATE, "width": description.WIDTH}
+FEATURES = {"version": hand_features.VERSION, "rate": RATE, "width": hand_features.WIDTH}
 # Far above any real statistic, and far below what would overflow.
 LARGEST_NUMBER, LARGEST_MEAN = 1e12, 1e4
 
@@ -71,6 +71,6 @@ class Contents:
 
 
 def read_moments(contents: Contents) -> Moments:
-    square = (description.WIDTH, description.WIDTH)
+    square = (hand_features.WIDTH, hand_features.WIDTH)
     centre = contents.array("prior_centre", square[:1], -LARGEST_MEAN, LARGEST_MEAN)
     return Moments(centre, contents.array("prior_noise", square), contents.array("prior_spread", square))

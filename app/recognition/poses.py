@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ...features import description
-from ...features.activity import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE
+from ...features import hand_features
+from ...features.geometry import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE
+from ...features.normalise import RATE
 from ...features.recording import Recording
-from ...features.tracks import RATE
 from .observations import FORM_STREAMS, PAIR_STREAM
-from .vocabulary import Vocabulary
+from .sign_models import Vocabulary
 
 FACE_WIDTH = 0.16
 
@@ -22,10 +22,10 @@ def mean_poses(vocabulary: Vocabulary, chain: int) -> Recording:
     # A lone hand is sometimes read as the other one, so only steps that show both prove a second hand.
     both = seen[:, PAIR_STREAM].sum() > 0.25 * frames.sum()
     for side in (0, 1) if both else (int(seen[:, FORM_STREAMS].sum(axis=0).argmax()),):
-        presence, columns = seen[:, FORM_STREAMS[side]] / np.maximum(frames, 1e-9), description.HANDS[side]
+        presence, columns = seen[:, FORM_STREAMS[side]] / np.maximum(frames, 1e-9), hand_features.HANDS[side]
         shown = presence >= 0.3 * presence.max()
         rows = statistics.means[states[shown], columns]
-        poses = np.array([description.hand_from(row, 1 / FACE_WIDTH_IN_HANDS) for row in rows])
+        poses = np.array([hand_features.hand_from(row, 1 / FACE_WIDTH_IN_HANDS) for row in rows])
         poses = NOMINAL_NOSE + FACE_WIDTH * (-poses.conj() if side else poses)
         moving = np.stack([np.interp(steps, middles[shown], point) for point in poses.T], axis=1)
         hands[:, side, :, 0], hands[:, side, :, 1] = np.real(moving), np.imag(moving)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ... import models
-from ...hmm.projection import Moments
+from ...hmm.emissions.lda import Moments
 from .calibration import PLAIN_WEIGHTS
 from .model_file import Contents, read_moments, write_contents
 

@@ -11,10 +11,10 @@ import numpy as np
 
 from ...hmm.inference import forward_backward
 from .chains import lone_chain
+from .diagnostics import rivals
 from .fitting import Take, by_chain
-from .likeness import rivals
 from .observations import LAYOUT
-from .vocabulary import Vocabulary
+from .sign_models import Vocabulary
 
 ITERATIONS, RIVALS = 3, 8
 # Well below the calibrated scale, so that takes which are only just right count too.

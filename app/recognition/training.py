@@ -10,19 +10,19 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...features.errors import SigntrellisError
-from ...features.tracks import RATE
-from ...hmm.pooled import Pooled
+from ...features.normalise import RATE
+from ...hmm.emissions.statistics import Pooled
+from ..types import BACKGROUND, Example
 from .calibration import PLAIN_WEIGHTS, Case, cases_of, fit_weights
 from .chains import chain_length
+from .diagnostics import too_alike
 from .fitting import Take, by_chain, cut_into_signs, expected_statistics, first_fit
 from .handedness import CLEAR_LEAN, facing_one_way, lean, mirror_pairs
-from .likeness import too_alike
 from .model import Model
 from .observations import LAYOUT, any_raised, mirrored, observe, trimmed
 from .prior import Prior, shipped_prior
 from .refinement import refined
-from .results import BACKGROUND, Example
-from .vocabulary import Vocabulary
+from .sign_models import Vocabulary
 
 FEWEST_STEPS = 2
 MOST_PAIRS_NAMED = 5

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...features.activity import PALM
+from ...features.geometry import PALM
 from ...features.recording import Landmarks, Recording
 
 # Seconds.

@@ -5,7 +5,7 @@ from collections import deque
 
 from ...features.recording import Landmarks
 from ..display.view import LessonView, Notice
-from ..recognition.results import BACKGROUND
+from ..types import BACKGROUND
 from .cutter import Refusal, Take, TakeCutter, excerpt
 
 TAKES = 3

@@ -8,10 +8,10 @@ from ...features.recording import Landmarks, Recording
 from ..datasets import normalise_sign, sign_folder
 from ..display.view import Notice, quoted
 from ..recognition.model import Model, load_model
-from ..recognition.results import BACKGROUND, Example
+from ..types import BACKGROUND, Example
 from .cutter import Refusal, Take
+from .folder import Vocabulary, learn
 from .lesson import Lesson
-from .vocabulary import Vocabulary, learn
 from .worker import Worker
 
 

@@ -12,7 +12,7 @@ from ..topology import Topology
 from .graph import FactorGraph
 
 if TYPE_CHECKING:
-    from ..model import GaussianHMM
+    from ..estimators import GaussianHMM
 
 
 def chain_edges(variables: ArrayLike) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._jit import inlined, kernel
+from ..jit import inlined, kernel
 from .graph import FactorGraph, require_count
 from .layout import Layout, edges_by_variable, lay_out
 from .loopy import loopy_max_product

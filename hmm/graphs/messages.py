@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from .._jit import kernel
+from ..jit import kernel
 from .layout import Layout
 
 # Inlining by LLVM, unlike numba's own, drops the reference counts of the many arrays passed along.

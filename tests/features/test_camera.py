@@ -8,9 +8,9 @@ import pytest
 from drawn_hand import blank, write_video
 from running import until
 
-from signtrellis.features import camera
-from signtrellis.features.camera import list_cameras, open_source
 from signtrellis.features.errors import SigntrellisError
+from signtrellis.features.io import camera
+from signtrellis.features.io.camera import list_cameras, open_source
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="only Linux says why a camera won't open")
 

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from acted_signs import FACE, hand, story
 
-from signtrellis.features import description
-from signtrellis.features.activity import raised_hands
-from signtrellis.features.description import describe, reading
+from signtrellis.features import hand_features
+from signtrellis.features.geometry import raised_hands
+from signtrellis.features.hand_features import describe, reading
+from signtrellis.features.normalise import Follower
 from signtrellis.features.recording import Recording
-from signtrellis.features.tracks import Follower
 
 
 def rows_of(recording):
@@ -55,7 +55,7 @@ def test_distance_and_place_in_the_picture_do_not_matter():
 def test_without_a_face_the_form_does_not_depend_on_distance_or_place():
     clip = two_hands()
     near, far = (Recording(clip.time, it, clip.face * np.nan) for it in (clip.hands, 0.4 * clip.hands + 0.3))
-    for form in description.FORMS:
+    for form in hand_features.FORMS:
         assert np.isfinite(rows_of(far)[:, form]).all()
         assert_same(rows_of(near)[:, form], rows_of(far)[:, form])
 
@@ -84,10 +84,10 @@ def test_a_hanging_hand_is_at_rest_and_a_lost_one_is_missing():
     hands[20:, 1] = np.nan
     changed = Recording(clip.time, hands, clip.face)
     rows, steps = rows_of(changed), np.arange(len(clip))
-    is_raised = np.isfinite(rows[:, description.FORMS[1]]).all(axis=1)
+    is_raised = np.isfinite(rows[:, hand_features.FORMS[1]]).all(axis=1)
     np.testing.assert_array_equal(is_raised, (steps >= 10) & (steps < 20))
-    np.testing.assert_array_equal(np.isfinite(rows[:, description.RESTS[1].start]), steps < 10)
-    np.testing.assert_array_equal(np.isfinite(rows[:, description.PAIR.start]), is_raised)
+    np.testing.assert_array_equal(np.isfinite(rows[:, hand_features.RESTS[1].start]), steps < 10)
+    np.testing.assert_array_equal(np.isfinite(rows[:, hand_features.PAIR.start]), is_raised)
     np.testing.assert_array_equal([raised_hands(frame)[1] for frame in changed], is_raised)
 
 
@@ -101,5 +101,5 @@ def test_a_long_gap_costs_one_second_of_empty_steps():
 def test_a_hand_comes_back_from_its_numbers():
     clip = two_hands()
     points = (clip.hands[5, 0, :, :2] - FACE[:2]) @ np.array([1, 1j]) / FACE[2]
-    rebuilt = description.hand_from(rows_of(clip)[5, description.HANDS[0]], abs(points[9] - points[0]))
+    rebuilt = hand_features.hand_from(rows_of(clip)[5, hand_features.HANDS[0]], abs(points[9] - points[0]))
     assert np.abs(rebuilt - points).max() < 0.2

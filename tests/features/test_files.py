@@ -4,7 +4,7 @@ import os
 import pytest
 
 from signtrellis.features.errors import SigntrellisError
-from signtrellis.features.files import atomic_path, check_outputs
+from signtrellis.features.io.files import atomic_path, check_outputs
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links and modes")
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 from numpy.testing import assert_allclose, assert_array_equal
 
-from signtrellis.features import archive
 from signtrellis.features.errors import SigntrellisError
+from signtrellis.features.io import archive
 from signtrellis.features.recording import Landmarks, Recording
 
 VERSION_1 = Path(__file__).parents[1] / "fixtures" / "recording-v1.npz"

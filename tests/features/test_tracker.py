@@ -11,12 +11,12 @@ from drawn_hand import blank, draw_hand, hand_picture, sign_pictures
 from skimage import data
 
 from signtrellis.features.errors import SigntrellisError
-from signtrellis.features.media import Frame
-from signtrellis.features.opencv import cv2
+from signtrellis.features.io.media import Frame
+from signtrellis.features.io.opencv import cv2
+from signtrellis.features.io.video import read_frames
 from signtrellis.features.recording import Recording
-from signtrellis.features.tracker import Tracker
-from signtrellis.features.video import read_frames
-from signtrellis.features.vision.networks import Networks
+from signtrellis.features.tracker.networks import Networks
+from signtrellis.features.tracker.tracker import Tracker
 
 ROOM = (640, 480)
 HEAD = data.astronaut()[10:230, 125:325, ::-1]
@@ -219,8 +219,8 @@ def test_a_frame_of_the_wrong_kind_is_named(tracker, image):
 def test_mediapipe_is_silent_and_loads_no_plotting_while_our_own_lines_get_through():
     script = """
 import sys, numpy
-from signtrellis.features.tracker import Frame, Tracker
-from signtrellis.features.weights import load_weights
+from signtrellis.features.tracker.tracker import Frame, Tracker
+from signtrellis.features.tracker.weights import load_weights
 load_weights()
 print("before", file=sys.stderr)
 tracker = Tracker()

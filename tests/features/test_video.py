@@ -9,7 +9,7 @@ from drawn_hand import write_video
 from running import run
 
 from signtrellis.features.errors import SigntrellisError
-from signtrellis.features.video import MAX_SIDE, Video, _rising, read_frames
+from signtrellis.features.io.video import MAX_SIDE, Video, _rising, read_frames
 
 FORMATS = {
     "a.mp4": {},

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from signtrellis.features import weights
 from signtrellis.features.errors import SigntrellisError
+from signtrellis.features.tracker import weights
 
 CONTENTS = {name: f"the network {name}".encode() for name in weights.SHA256}
 

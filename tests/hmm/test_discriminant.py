@@ -5,8 +5,8 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from signtrellis.hmm.baum_welch import baum_welch
-from signtrellis.hmm.discriminant import PRESENCE_WEIGHT, DiscriminantEmission
-from signtrellis.hmm.pooled import Layout, Pooled, Sums
+from signtrellis.hmm.emissions.statistics import Layout, Pooled, Sums
+from signtrellis.hmm.emissions.tied import PRESENCE_WEIGHT, DiscriminantEmission
 from signtrellis.hmm.topology import Topology
 from signtrellis.hmm.training_set import TrainingSet
 

@@ -18,7 +18,7 @@ from drawn_hand import sign_pictures, write_video
 from other_formats import write_parquet, write_pose
 from running import run
 
-from signtrellis.app import cores
+from signtrellis.app import parallel as cores
 from signtrellis.app.commands import main
 from signtrellis.app.recognition.model import load_model
 from signtrellis.features.recording import Recording

@@ -10,7 +10,7 @@ from signtrellis.app.display.canvas import Canvas
 from signtrellis.app.display.live_screen import SIZE, LiveScreen
 from signtrellis.app.display.showcase import Animation, write_gif
 from signtrellis.app.display.view import LessonView, Notice, Question, View
-from signtrellis.app.recognition.results import Belief, Candidate, Detection
+from signtrellis.app.types import Belief, Candidate, Detection
 
 STAGE = slice(16, 784)
 SIDEBAR = slice(800, 1100)

@@ -3,8 +3,8 @@ import pygame
 import pytest
 
 from signtrellis.app.display.fonts import _letters, font_path
-from signtrellis.app.display.plain import printable
 from signtrellis.app.display.text import render_text, runs
+from signtrellis.app.messages import printable
 
 
 def ink(text, **options):

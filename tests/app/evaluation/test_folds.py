@@ -5,7 +5,7 @@ from acted_signs import story
 
 from signtrellis.app.datasets import Clip
 from signtrellis.app.evaluation.folds import split_clips
-from signtrellis.app.recognition.results import Example
+from signtrellis.app.types import Example
 from signtrellis.features.errors import SigntrellisError
 
 RECORDINGS = [story("hello", seed=seed) for seed in range(24)]

@@ -12,7 +12,7 @@ from signtrellis.app.evaluation.report import write_report
 from signtrellis.app.evaluation.summary import Summary
 from signtrellis.app.evaluation.trials import Trial
 from signtrellis.app.evaluation.word_errors import aligned_words, total_word_errors
-from signtrellis.app.recognition.results import Candidate
+from signtrellis.app.types import Candidate
 
 WORDS = st.lists(st.sampled_from(["a", "b", "c", "ab"]), max_size=8)
 

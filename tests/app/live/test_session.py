@@ -11,8 +11,8 @@ from signtrellis.app.display.window import Input
 from signtrellis.app.live import hints
 from signtrellis.app.live.controls import Controls
 from signtrellis.app.live.session import Messages, Session
+from signtrellis.app.teaching.folder import Vocabulary
 from signtrellis.app.teaching.teacher import Teacher
-from signtrellis.app.teaching.vocabulary import Vocabulary
 
 
 @pytest.mark.parametrize(

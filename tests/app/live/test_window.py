@@ -9,7 +9,7 @@ from running import Running, until, virtual_screen
 
 from signtrellis import app
 from signtrellis.app.display import theme
-from signtrellis.app.teaching.vocabulary import Vocabulary
+from signtrellis.app.teaching.folder import Vocabulary
 
 
 @pytest.fixture(scope="module")

@@ -15,7 +15,7 @@ from running import PATIENCE, environment, virtual_screen
 
 from signtrellis.app.outputs import JsonLines, KeyPresses, Osc
 from signtrellis.app.outputs.keymap import Binding, read_key_map
-from signtrellis.app.recognition.results import Detection
+from signtrellis.app.types import Detection
 from signtrellis.features.errors import SigntrellisError
 
 
@@ -140,7 +140,7 @@ def test_key_presses_name_their_extra(key_map, monkeypatch):
 SENDER = """
 import sys
 from signtrellis.app.outputs import KeyPresses
-from signtrellis.app.recognition.results import Detection
+from signtrellis.app.types import Detection
 with KeyPresses(sys.argv[1]) as keys:
     for step in sys.argv[2:]:
         sign, _, time = step.partition("@")

@@ -15,7 +15,7 @@ from drawn_hand import blank, write_video
 
 from signtrellis.app.datasets import find_clips
 from signtrellis.app.outputs import write_transcript
-from signtrellis.app.recognition.results import Detection
+from signtrellis.app.types import Detection
 from signtrellis.features.errors import SigntrellisError
 
 NAMES = ["hello", "1", "ありがとう", "<b>x</b>", "a & b", "a --> b", r"{\an8}a\Nb", '=1+1,"x"', "@sum", "NA"]

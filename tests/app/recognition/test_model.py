@@ -8,12 +8,12 @@ from damage import SEEDED, damaged
 from hypothesis import given
 from hypothesis import strategies as st
 
-from signtrellis.app.recognition.clips import classify_recording
+from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.model import load_model, model_path
 from signtrellis.app.recognition.prior import load_prior, shipped_prior
-from signtrellis.app.recognition.prior_learning import learn_prior
-from signtrellis.app.recognition.results import STARTERS
+from signtrellis.app.recognition.prior_training import learn_prior
 from signtrellis.app.recognition.training import train_model
+from signtrellis.app.types import STARTERS
 from signtrellis.features.errors import SigntrellisError
 from signtrellis.features.recording import Recording
 

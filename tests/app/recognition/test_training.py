@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from acted_signs import examples, pose, recording, rest, signed, story
 
-from signtrellis.app.recognition.clips import classify_recording
+from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.decoder import transcribe_recording
 from signtrellis.app.recognition.grammars import load_grammar
 from signtrellis.app.recognition.observations import observe, trimmed
-from signtrellis.app.recognition.results import BACKGROUND, Example
 from signtrellis.app.recognition.training import train_model
+from signtrellis.app.types import BACKGROUND, Example
 from signtrellis.features.errors import SigntrellisError
 from signtrellis.features.recording import Recording
 

@@ -12,8 +12,8 @@ from drawn_hand import sign_picture
 from running import Running, run
 
 from signtrellis import app
-from signtrellis.app.teaching.vocabulary import Vocabulary
-from signtrellis.features.opencv import cv2
+from signtrellis.app.teaching.folder import Vocabulary
+from signtrellis.features.io.opencv import cv2
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and permissions")
 

@@ -100,5 +100,5 @@ for module in pkgutil.walk_packages(recognition.__path__, recognition.__name__ +
 print(*sys.modules)
 """
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert {"signtrellis.app.recognition.results", "signtrellis.hmm.online"} <= set(loaded)
+    assert {"signtrellis.app.types", "signtrellis.hmm.online"} <= set(loaded)
     assert "signtrellis.hmm.graphs" not in loaded

@@ -1,0 +1,48 @@
+"""Landmarks of videos already tracked, filed by the video's content and the tracker that made them."""
+
+import hashlib
+import os
+from functools import cache
+from pathlib import Path
+
+from ... import features
+from ...features.errors import SigntrellisError
+from ...features.io.files import open_input
+from ...features.recording import Recording
+from ...features.tracker.weights import cache_folder
+
+_BLOCK = 1 << 20
+_BLOCKS_READ = 16
+
+
+def entry_for(video: Path) -> Path:
+    digest = hashlib.sha256(_tracker_digest())
+    with open_input(video) as file:
+        status = os.fstat(file.fileno())
+        if status.st_size <= _BLOCK * _BLOCKS_READ:
+            digest.update(file.read())
+        else:
+            # Reading all of a large video would make the second run slow.
+            digest.update(f"{status.st_size} {status.st_mtime_ns}".encode())
+            for index in range(_BLOCKS_READ):
+                file.seek((status.st_size - _BLOCK) * index // (_BLOCKS_READ - 1))
+                digest.update(file.read(_BLOCK))
+    name = digest.hexdigest()
+    return cache_folder() / "landmarks" / name[:2] / f"{name[2:40]}.npz"
+
+
+def read_entry(entry: Path) -> Recording | None:
+    """None if there is none, or if it is damaged: the video is then tracked again."""
+    try:
+        return Recording.load(entry)
+    except SigntrellisError:
+        return None
+
+
+@cache
+def _tracker_digest() -> bytes:
+    """The tracker's settings are constants in its source, so any change to that source starts afresh."""
+    folder = Path(features.__file__).parent
+    sources = [folder / "io" / f"{name}.py" for name in ("media", "video")]
+    sources += [*sorted(folder.glob("tracker/*.py")), Path(__file__).with_name("chunks.py")]
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()

@@ -1,0 +1,80 @@
+"""The unit of tracking work: a clip, or a stretch of a long video."""
+
+import math
+import threading
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ...features.io.media import Frame
+from ...features.recording import Recording
+
+if TYPE_CHECKING:
+    from ...features.io.video import Video
+    from ...features.tracker.tracker import Tracker
+
+PIECE_SECONDS = 30.0
+# Tracked before a piece and thrown away, so that it starts with the face found and the hands told apart.
+_LEAD_IN = 1.0
+_per_thread = threading.local()
+
+
+class Piece(NamedTuple):
+    path: str
+    start: float = 0.0
+    end: float = math.inf
+    threads: int = 1
+    """More than one if there are cores to spare for decoding."""
+
+
+def plan_pieces(video: "Video") -> list[Piece]:
+    """Cut a video by its length alone, so that its landmarks don't depend on the number of workers."""
+    duration = video.stated_duration
+    count = round(duration / PIECE_SECONDS)
+    if count < 2 or not video.can_seek():
+        count = 1
+    bounds = [duration * index / count for index in range(count)]
+    return [Piece(str(video.path), start, end) for start, end in pairwise([*bounds, math.inf])]
+
+
+def track_piece(tracker: "Tracker", piece: Piece) -> Recording:
+    from ...features.io.video import Video
+
+    tracker.reset()
+    with Video(piece.path, threads=piece.threads) as video:
+        frames = video.tracked_frames(max(piece.start - _LEAD_IN, 0), piece.end)
+        with closing(_read_ahead(frames) if piece.threads > 1 else frames) as frames:
+            tracked = map(tracker.push, frames)
+            return Recording.from_frames(one for one in tracked if one and one.time >= piece.start)
+
+
+def track_with_kept_tracker(piece: Piece) -> Recording:
+    """For a worker, which keeps one tracker for each of its threads."""
+    from ...features.io.opencv import cv2
+    from ...features.tracker.tracker import Tracker
+
+    if not hasattr(_per_thread, "tracker"):
+        cv2.setNumThreads(1)
+        _per_thread.tracker = Tracker()
+    return track_piece(_per_thread.tracker, piece)
+
+
+def join_pieces(parts: Sequence[Recording]) -> Recording:
+    return Recording(*(np.concatenate(arrays) for arrays in zip(*map(arrays_of, parts), strict=True)))
+
+
+def arrays_of(recording: Recording) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    return recording.time, recording.hands, recording.face
+
+
+def _read_ahead(frames: Iterator[Frame]) -> Generator[Frame]:
+    """Decode the next frame while this one is tracked."""
+    with ThreadPoolExecutor(1) as decoder:
+        coming = decoder.submit(next, frames, None)
+        while frame := coming.result():
+            coming = decoder.submit(next, frames, None)
+            yield frame

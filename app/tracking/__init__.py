@@ -1,5 +1,0 @@
-"""Recordings from files of any kind: videos are tracked in parallel, and only once."""
-
-from .loading import load_recording, load_recordings
-
-__all__ = ["load_recording", "load_recordings"]

@@ -1,0 +1,79 @@
+"""Named arrays in an `.npz` file, without pickle: the container of recordings and models."""
+
+import math
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib import format as npy
+
+from ..errors import SigntrellisError
+from .files import atomic_path, open_input
+
+MAX_UNPACKED_BYTES = 2**30
+MAX_ARRAYS = 10_000
+
+
+def read_arrays(path: str | Path, kind: str) -> dict[str, np.ndarray]:
+    """Read every array. `kind` names what the file should be, for messages."""
+    with open_input(path) as file:
+        if not file.read(1):
+            raise SigntrellisError(f"{path}: is empty, so it is no {kind}. Restore it or make it again.")
+        try:
+            with zipfile.ZipFile(file) as archive:
+                members = archive.infolist()
+                if len(members) > MAX_ARRAYS or sum(it.file_size for it in members) > MAX_UNPACKED_BYTES:
+                    raise SigntrellisError(
+                        f"{path}: unpacks to more than {MAX_UNPACKED_BYTES >> 20} MiB or {MAX_ARRAYS} "
+                        f"arrays, the limit for a {kind}. Use a smaller one."
+                    )
+                return {it.filename.removesuffix(".npy"): _read_array(archive, it) for it in members}
+        except SigntrellisError:
+            raise
+        except _PickledError as error:
+            raise SigntrellisError(
+                f"{path}: '{error}' holds Python objects, which are never loaded. Save plain arrays."
+            ) from error
+        # Damage surfaces as nearly any error, from zipfile, zlib, the tokenizer or numpy.
+        except Exception as error:
+            raise SigntrellisError(
+                f"{path}: is damaged, cut short or not a {kind}. Restore it or make it again."
+            ) from error
+
+
+def write_arrays(path: str | Path, arrays: Mapping[str, Any]) -> None:
+    plain = {name: np.asarray(values) for name, values in arrays.items()}
+    if sum(array.nbytes for array in plain.values()) > MAX_UNPACKED_BYTES:
+        raise SigntrellisError(
+            f"{path}: would pass the limit of {MAX_UNPACKED_BYTES >> 20} MiB unpacked. Split the data."
+        )
+    with atomic_path(path) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, array in plain.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                npy.write_array(member, array, allow_pickle=False)
+
+
+class _PickledError(Exception):
+    pass
+
+
+def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
+    """Unlike `np.load`, takes no more memory than the member's size, whatever its header claims."""
+    # zipfile unpacks the other methods without a bound.
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("not packed by numpy")
+    with archive.open(member) as stream:
+        major, _ = npy.read_magic(stream)
+        read_header = npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0
+        shape, fortran_order, dtype = read_header(stream)
+        if dtype.hasobject:
+            raise _PickledError(member.filename.removesuffix(".npy"))
+        size = math.prod(shape) * dtype.itemsize
+        # An empty array could still claim endless rows.
+        extent = math.prod(max(length, 1) for length in shape)
+        if size != member.file_size - stream.tell() or extent > MAX_UNPACKED_BYTES:
+            raise ValueError("the header and the data disagree")
+        data = bytearray(stream.read(size))
+    return np.frombuffer(data, dtype).reshape(shape, order="F" if fortran_order else "C")

@@ -1,0 +1,183 @@
+"""Live sources of frames: a camera, or a video file played as a camera would be."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import SigntrellisError
+from .media import TRACKING_RATE, Frame, tick_of
+from .opencv import cv2
+from .video import Video
+
+_DEVICES = Path("/dev")
+_DEVICE_NAMES = Path("/sys/class/video4linux")
+_MOST_CAMERAS = 10
+_SILENCE_LIMIT = 8.0
+_NO_CAMERA_ADVICE = "run `signtrellis cameras` to list them, or play a video with --source FILE"
+
+
+class Camera(NamedTuple):
+    number: int
+    name: str
+    width: int
+    height: int
+
+
+class Source:
+    """Frames in order of time. A reader that falls behind gets the newest frame and misses the rest."""
+
+    def __init__(self) -> None:
+        self.dropped = 0
+
+    def __iter__(self) -> Iterator[Frame]:
+        raise NotImplementedError
+
+
+@contextmanager
+def open_source(
+    source: int | str | Path, *, realtime: bool = True, every_frame: bool = True
+) -> Iterator[Source]:
+    """Open a camera by number or a video by path. Without `realtime` a video waits for its reader.
+
+    Without `every_frame` a video leaves out the frames that the tracker would skip, which saves work.
+    """
+    with ExitStack() as stack:
+        if isinstance(source, int):
+            camera = _CameraSource(source)
+            stack.callback(camera.close)
+            yield camera
+        else:
+            yield _FileSource(stack.enter_context(Video(source)), realtime, every_frame)
+
+
+def list_cameras() -> list[Camera]:
+    """The cameras that give a picture now."""
+    numbers = _linux_numbers() if sys.platform == "linux" else range(_MOST_CAMERAS)
+    cameras, refusals = [], []
+    for number in numbers:
+        try:
+            capture = _open_camera(number)
+        except SigntrellisError as refusal:
+            refusals.append(refusal)
+            continue
+        size = (int(capture.get(side)) for side in (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT))
+        cameras.append(Camera(number, _name_of(number), *size))
+        capture.release()
+    if refusals and not cameras:
+        raise refusals[0]
+    return cameras
+
+
+class _FileSource(Source):
+    def __init__(self, video: Video, realtime: bool, every_frame: bool) -> None:
+        super().__init__()
+        self._video, self._realtime, self._every_frame = video, realtime, every_frame
+
+    def __iter__(self) -> Generator[Frame]:
+        started = last_tick = None
+        for moment in self._video.times():
+            if tick_of(moment) == last_tick and not self._every_frame:
+                continue
+            if self._realtime:
+                started = time.monotonic() - moment if started is None else started
+                early = started + moment - time.monotonic()
+                # Late is when the next frame that would be given is already due.
+                if -early > max(1 / self._video.fps, 0 if self._every_frame else 1 / TRACKING_RATE):
+                    self.dropped += 1
+                    continue
+                time.sleep(max(early, 0))
+            last_tick = tick_of(moment)
+            yield Frame(moment, self._video.image())
+
+
+class _CameraSource(Source):
+    """A thread empties the camera's buffer all the time, so that old frames never queue in it."""
+
+    def __init__(self, number: int) -> None:
+        super().__init__()
+        self._number = number
+        self._capture = _open_camera(number)
+        self._newest: Frame | None = None
+        self._running = True
+        self._arrival = threading.Condition()
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+
+    def __iter__(self) -> Generator[Frame]:
+        while True:
+            with self._arrival:
+                self._arrival.wait_for(lambda: self._newest or not self._running, _SILENCE_LIMIT)
+                frame, self._newest = self._newest, None
+            if frame is None:
+                raise SigntrellisError(
+                    f"Camera {self._number} stopped sending pictures. Plug it in again and start again."
+                )
+            yield frame
+
+    def close(self) -> None:
+        self._running = False
+        self._reader.join(timeout=1)
+
+    def _read(self) -> None:
+        started = time.perf_counter()
+        with suppress(cv2.error):
+            while self._running and (image := _next_image(self._capture)) is not None:
+                with self._arrival:
+                    self.dropped += self._newest is not None
+                    self._newest = Frame(time.perf_counter() - started, image)
+                    self._arrival.notify()
+        self._capture.release()
+        with self._arrival:
+            self._running = False
+            self._arrival.notify()
+
+
+def _next_image(capture: cv2.VideoCapture) -> cv2.typing.MatLike | None:
+    """Cameras fail a read or two while they wake or refocus."""
+    for _ in range(10):
+        received, image = capture.read()
+        if received:
+            return image
+        time.sleep(0.05)
+    return None
+
+
+def _open_camera(number: int) -> cv2.VideoCapture:
+    capture = cv2.VideoCapture(number)
+    if capture.isOpened() and _next_image(capture) is not None:
+        return capture
+    opened = capture.isOpened()
+    capture.release()
+    raise SigntrellisError(_why_no_picture(number, opened))
+
+
+def _why_no_picture(number: int, opened: bool) -> str:
+    device = _DEVICES / f"video{number}"
+    if opened or (sys.platform == "linux" and os.access(device, os.R_OK | os.W_OK)):
+        return f"Camera {number} is busy or gives no picture. Close other programs that use it and try again."
+    if sys.platform == "linux" and device.exists():
+        return f"No permission to use camera {number}. Run `sudo usermod -aG video $USER` and log in again."
+    if sys.platform == "linux":
+        return f"There is no camera {number}. Plug one in, {_NO_CAMERA_ADVICE}."
+    settings = "System Settings > Privacy & Security" if sys.platform == "darwin" else "Settings > Privacy"
+    return (
+        f"Camera {number} is missing, busy or not permitted. Allow your terminal to use it in "
+        f"{settings} > Camera, {_NO_CAMERA_ADVICE}."
+    )
+
+
+def _linux_numbers() -> list[int]:
+    suffixes = (device.name.removeprefix("video") for device in _DEVICES.glob("video*"))
+    return sorted(int(suffix) for suffix in suffixes if suffix.isdigit())
+
+
+def _name_of(number: int) -> str:
+    try:
+        return (_DEVICE_NAMES / f"video{number}" / "name").read_text(errors="replace").strip()
+    except OSError:
+        return f"Camera {number}"

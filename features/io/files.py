@@ -1,0 +1,87 @@
+"""Opening inputs with a clear message, and writing so that a crash or a full disk never loses anything."""
+
+import os
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from ..errors import SigntrellisError
+
+
+def open_input(path: str | Path) -> BinaryIO:
+    """Open a file for reading, or say in one line why not."""
+    try:
+        return open(path, "rb")
+    except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+        raise SigntrellisError(f"{path}: no such file. Check the name.") from error
+    except OSError as error:
+        if os.path.isdir(path):
+            raise SigntrellisError(f"{path}: is a folder. Name a file.") from error
+        raise SigntrellisError(
+            f"{path}: can't be read ({error.strerror}). Check the name and your rights."
+        ) from error
+
+
+@contextmanager
+def atomic_path(path: str | Path) -> Iterator[Path]:
+    """Yield a hidden scratch path beside `path`, which replaces `path` once the block succeeds."""
+    # A link is written through, as `open` would, and not replaced.
+    target = Path(os.path.realpath(path))
+    # The suffix is kept because some writers choose their format by it.
+    scratch = target.parent / f".partial-{secrets.token_hex(6)}{Path(path).suffix}"
+    _refuse_special_file(path)
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            # A file that its owner made private stays private.
+            with suppress(OSError):
+                scratch.chmod(target.stat().st_mode)
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        cause = error.strerror or error
+        raise SigntrellisError(
+            f"{path}: can't be written ({cause}). Free space or write elsewhere."
+        ) from error
+
+
+def check_outputs(outputs: Iterable[str | Path], inputs: Iterable[str | Path | None]) -> None:
+    """Refuse, before any work is done, an output that can't be written or is an input by any of its names."""
+    protected = {_identity(path) for path in inputs if path} - {None}
+    for output in outputs:
+        if _identity(output) in protected:
+            raise SigntrellisError(
+                f"{output}: is also an input, and would be overwritten. Write to another name."
+            )
+        _refuse_special_file(output)
+        folder = next(folder for folder in Path(os.path.realpath(output)).parents if os.path.exists(folder))
+        if not folder.is_dir() or not os.access(folder, os.W_OK):
+            raise SigntrellisError(
+                f"{output}: can't be written, as {folder} is no writable folder. Write elsewhere."
+            )
+
+
+def relative_name(path: Path, folder: Path) -> str:
+    """How a file in `folder` refers to `path`, with forward slashes. Across drives it is absolute."""
+    path, folder = path.parent.resolve() / path.name, folder.resolve()
+    return Path(os.path.relpath(path, folder) if path.drive == folder.drive else path).as_posix()
+
+
+def _refuse_special_file(path: str | Path) -> None:
+    if os.path.exists(path) and not os.path.isfile(path):
+        kind = "a folder" if os.path.isdir(path) else "a device or a pipe"
+        raise SigntrellisError(f"{path}: is {kind}. Name a file to write.")
+
+
+def _identity(path: str | Path) -> tuple[int, int] | None:
+    try:
+        status = os.stat(os.path.realpath(path))
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino

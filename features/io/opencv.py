@@ -1,0 +1,23 @@
+"""OpenCV, imported so that it keeps quiet and a missing system library gives one line."""
+
+import os
+
+from ..errors import SigntrellisError
+
+# FFmpeg's level is read when the first video is opened. A user who sets either variable gets the logs back.
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+# Without this, many cameras take half a minute to open on Windows.
+os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
+
+try:
+    import cv2
+except ImportError as error:
+    if ".so" not in str(error):
+        raise
+    raise SigntrellisError(
+        f"OpenCV needs the system library {str(error).partition(':')[0]}. Install it: "
+        "`sudo apt install libgl1 libglib2.0-0` on Debian or Ubuntu, `sudo dnf install mesa-libGL` on Fedora."
+    ) from error
+
+__all__ = ["cv2"]

@@ -1,0 +1,1 @@
+"""From frames to landmarks, with MediaPipe's networks."""

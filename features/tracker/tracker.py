@@ -1,0 +1,71 @@
+"""From frames to landmarks."""
+
+from typing import Self
+
+import numpy as np
+
+from ..errors import SigntrellisError
+from ..io.media import Frame, tick_of
+from ..recording import Landmarks
+from .hands import Hands
+from .networks import Networks
+from .roi import Picture
+from .signer import Signer
+
+# The face detector puts the ears further apart than MediaPipe's pose model, whose width recordings use.
+_EAR_TO_EAR = 0.88
+
+
+class Tracker:
+    """Tracks one signer's hands and face through the frames of one stream, at 15 Hz.
+
+    Slot 0 is the hand that looks like a right hand in the picture as given. Only past frames are used.
+    """
+
+    def __init__(self) -> None:
+        self._networks = Networks()
+        self.reset()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._networks.close()
+
+    def reset(self) -> None:
+        """Forget the stream so far, ready for another."""
+        self._signer = Signer(self._networks)
+        self._hands = Hands(self._networks, self._signer)
+        self._tick: int | None = None
+        self._shape: tuple[int, ...] = ()
+
+    def push(self, frame: Frame) -> Landmarks | None:
+        """The frame's landmarks, or None if it follows the last tracked frame too soon to be tracked."""
+        time, image = frame
+        if image.ndim != 3 or image.shape[2] != 3 or image.dtype != np.uint8 or not image.size:
+            raise SigntrellisError(
+                f"A frame must be (height, width, 3) bytes in BGR order, not {image.shape} of {image.dtype}."
+            )
+        tick = tick_of(time)
+        if tick == self._tick:
+            return None
+        if self._tick is not None and (tick < self._tick or image.shape != self._shape):
+            self.reset()
+        self._tick, self._shape = tick, image.shape
+        picture = Picture(image)
+        self._signer.update(picture, time)
+        self._hands.update(picture, time)
+        return self._landmarks(picture, time)
+
+    def _landmarks(self, picture: Picture, time: float) -> Landmarks:
+        hands, face = np.full((2, 21, 3), np.nan), np.full(3, np.nan)
+        for track in self._hands.tracks:
+            hands[track.slot] = track.hand.points
+        if self._signer.face:
+            face[:] = *self._signer.face.nose, _EAR_TO_EAR * self._signer.face.width
+        centre = np.array([picture.width / 2, picture.height / 2, 0])
+        hands, face = (((pixels - centre) / picture.height).astype(np.float32) for pixels in (hands, face))
+        return Landmarks(time, hands, face)

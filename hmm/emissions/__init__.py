@@ -1,0 +1,1 @@
+"""Emission models: what each state expects to observe."""
