@@ -60,7 +60,8 @@ def transcribe(
 
     from ..datasets import expand_inputs, known_sign, split_transcript
     from ..outputs import Transcript
-    from ..recognition.decoder import align_recording, transcribe_recording
+    from ..recognition.alignment import align_recording
+    from ..recognition.decoder import transcribe_recording
     from ..recognition.grammars import load_grammar
     from ..recognition.model import load_model, model_path
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..types import BACKGROUND
-from .fitting import Take
+from .fitting import Utterance
 from .rescoring import CUES, SHORTLIST, Evidence, as_if_untaught, gather, score, shortlist
 from .sign_models import Vocabulary
 
@@ -42,7 +42,7 @@ def probabilities(evidence: Evidence, weights: np.ndarray) -> np.ndarray:
     return odds / odds.sum()
 
 
-def cases_of(vocabulary: Vocabulary, take: Take) -> list[Case]:
+def cases_of(vocabulary: Vocabulary, take: Utterance) -> list[Case]:
     """What a take teaches that the vocabulary was not trained on: its sign, and an untaught one."""
     (own,), scored = take.chains, score(vocabulary, take.rows)
     taught = gather(vocabulary, scored, shortlist(scored, SHORTLIST + 1))

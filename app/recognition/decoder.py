@@ -1,24 +1,19 @@
 """Finding the signs in a stream, as its frames arrive."""
 
 from collections import deque
-from collections.abc import Sequence
 from itertools import islice
 
 import numpy as np
 
-from ...features.errors import SigntrellisError
 from ...features.hand_features import describe
 from ...features.normalise import RATE, SLACK, Follower
 from ...features.recording import Landmarks, Recording
-from ...hmm.errors import ImpossibleSequenceError
-from ...hmm.inference import viterbi
-from ...hmm.network import FILLER, Segment, WordSegmenter, word_segments
+from ...hmm.network import FILLER, Segment, WordSegmenter
 from ...hmm.online import OnlineViterbi, Path
-from ...hmm.word_graph import WordGraph
 from ..types import Belief, Detection, Hand
 from .belief import BeliefFilter
 from .classify import checked_sensitivity, judge, mirror_odds
-from .decoding_graph import network_of, score_ways, stream_columns, stream_network
+from .decoding_graph import score_ways, stream_columns, stream_network
 from .grammars import Grammar
 from .model import Model
 from .observations import any_raised, speeds, trimmed
@@ -211,37 +206,3 @@ def transcribe_recording(
 ) -> list[Detection]:
     """All the signs in a recording."""
     return Decoder(model, grammar=grammar, hand=hand, sensitivity=sensitivity).transcribe(recording)
-
-
-def align_recording(
-    model: Model, recording: Recording, signs: Sequence[str], *, hand: Hand = "auto"
-) -> list[Detection]:
-    """The times of signs that are known to be in the recording, in this order."""
-    network, odds = network_of(model, WordGraph.sequence(signs)), mirror_odds(model, hand)
-    tracks = Follower().push(recording.time, recording.hands, recording.face)
-    rows = describe(tracks)
-    try:
-        if any_raised(rows).sum() < len(signs):
-            raise ImpossibleSequenceError
-        steps = zip(score_ways(model, rows, odds), any_raised(rows), strict=True)
-        path = viterbi(
-            [stream_columns(ways, odds, not shown) for ways, shown in steps], network.topology
-        ).path
-    except ImpossibleSequenceError as error:
-        raise SigntrellisError(
-            f"Hands are raised too briefly for {len(signs)} signs. Check the transcript."
-        ) from error
-    found = []
-    for sign, first, last in word_segments(network, path):
-        own = trimmed(rows[first : last + 1])
-        confidence = judge(model, own, odds, including=sign).probabilities[sign] if len(own) else 0.0
-        found.append(
-            Detection(
-                sign,
-                float(tracks.time[first]),
-                float(tracks.time[last]),
-                confidence,
-                float(recording.time[-1]),
-            )
-        )
-    return found

@@ -20,7 +20,7 @@ SHARPNESS = 0.6
 CLIP_ITERATIONS, SENTENCE_ITERATIONS = 1, 10
 
 
-class Take(NamedTuple):
+class Utterance(NamedTuple):
     """Feature rows, and the chains that they pass through."""
 
     rows: np.ndarray
@@ -28,7 +28,7 @@ class Take(NamedTuple):
     signer: str | None = None
 
 
-def _training_set(vocabulary: Vocabulary, takes: Sequence[Take]) -> TrainingSet:
+def _training_set(vocabulary: Vocabulary, takes: Sequence[Utterance]) -> TrainingSet:
     numbered = [
         np.column_stack([take.rows, np.full(len(take.rows), number, np.float32)])
         for number, take in enumerate(takes)
@@ -38,7 +38,9 @@ def _training_set(vocabulary: Vocabulary, takes: Sequence[Take]) -> TrainingSet:
     return TrainingSet(numbered, [list(map(str, take.chains)) for take in takes], units)
 
 
-def first_fit(earlier: Vocabulary, takes: Sequence[Take], *, iterations: int | None = None) -> Vocabulary:
+def flat_start(
+    earlier: Vocabulary, takes: Sequence[Utterance], *, iterations: int | None = None
+) -> Vocabulary:
     """Add takes from a flat start, in which only their transcripts say which frame belongs where."""
     if iterations is None:
         iterations = SENTENCE_ITERATIONS if any(len(take.chains) > 1 for take in takes) else CLIP_ITERATIONS
@@ -54,13 +56,13 @@ def first_fit(earlier: Vocabulary, takes: Sequence[Take], *, iterations: int | N
     return replace(earlier, statistics=trained.emission.statistics)
 
 
-def expected_statistics(vocabulary: Vocabulary, takes: Sequence[Take]) -> Pooled:
+def expected_statistics(vocabulary: Vocabulary, takes: Sequence[Utterance]) -> Pooled:
     """The E-step: the statistics of these takes alone."""
     emission = replace(vocabulary.emission, sharpness=SHARPNESS)
     return e_step(_training_set(vocabulary, takes), emission).statistics.total()
 
 
-def cut_into_signs(vocabulary: Vocabulary, sentence: Take) -> list[Take]:
+def force_align(vocabulary: Vocabulary, sentence: Utterance) -> list[Utterance]:
     """A take for each sign of the sentence, where Viterbi places it."""
     if len(sentence.chains) == 1:
         return [sentence]
@@ -70,12 +72,12 @@ def cut_into_signs(vocabulary: Vocabulary, sentence: Take) -> list[Take]:
     emission = vocabulary.emission
     path = viterbi(emission.log_likelihoods(emission.prepare(sentence.rows)), network.topology).path
     return [
-        Take(sentence.rows[first : last + 1], (int(word),), sentence.signer)
+        Utterance(sentence.rows[first : last + 1], (int(word),), sentence.signer)
         for word, first, last in word_segments(network, path)
     ]
 
 
-def by_chain(takes: Sequence[Take]) -> dict[int, list[int]]:
+def by_chain(takes: Sequence[Utterance]) -> dict[int, list[int]]:
     """The numbers of each chain's takes."""
     groups: dict[int, list[int]] = {}
     for number, take in enumerate(takes):

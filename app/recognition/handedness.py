@@ -7,7 +7,7 @@ from ...hmm.inference import forward
 from ..types import BACKGROUND
 from .chains import lone_chain
 from .diagnostics import distances, outlines
-from .fitting import Take, first_fit
+from .fitting import Utterance, flat_start
 from .observations import PAIR_STREAM, mirrored, raised, speeds
 from .sign_models import Vocabulary
 
@@ -28,7 +28,7 @@ def lean(rows: np.ndarray) -> float:
     return float((right - left) / max(right + left, 1e-9))
 
 
-def facing_one_way(earlier: Vocabulary, takes: list[Take]) -> list[Take]:
+def facing_one_way(earlier: Vocabulary, takes: list[Utterance]) -> list[Utterance]:
     """Mirror the takes of left-handers: those led by the left hand that fit the other takes better so."""
     suspect = [len(take.chains) == 1 and lean(take.rows) < -CLEAR_LEAN for take in takes]
     trusted = [take for take, doubted in zip(takes, suspect, strict=True) if not doubted]
@@ -38,13 +38,13 @@ def facing_one_way(earlier: Vocabulary, takes: list[Take]) -> list[Take]:
     suspect = [doubted and take.chains[0] in shaped for take, doubted in zip(takes, suspect, strict=True)]
     if not any(suspect):
         return takes
-    rough = first_fit(earlier, trusted, iterations=0) if trusted else earlier
+    rough = flat_start(earlier, trusted, iterations=0) if trusted else earlier
     return [
         _better_way(rough, take) if doubted else take for take, doubted in zip(takes, suspect, strict=True)
     ]
 
 
-def _better_way(vocabulary: Vocabulary, take: Take) -> Take:
+def _better_way(vocabulary: Vocabulary, take: Utterance) -> Utterance:
     """The take or its mirror image, whichever fits its chain better."""
     emission, columns = vocabulary.emission, np.r_[vocabulary.states(take.chains[0]), vocabulary.bounds[-1]]
 

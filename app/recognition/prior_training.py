@@ -9,7 +9,7 @@ from ...features.errors import SigntrellisError
 from ...hmm.emissions.lda import Moments, moments_of
 from ..types import Example
 from .calibration import PLAIN_WEIGHTS, Case, cases_of, fit_weights
-from .fitting import Take, expected_statistics, first_fit
+from .fitting import Utterance, expected_statistics, flat_start
 from .prior import Prior
 from .sign_models import Vocabulary
 from .training import no_signs, takes_of
@@ -58,7 +58,9 @@ def _by_sign(corpus: Sequence[Example]) -> list[list[Example]]:
 def _fitted(examples: Sequence[Example], start: Vocabulary) -> Vocabulary:
     earlier, takes, _ = takes_of(examples, start)
     counts = np.bincount([take.chains[0] for take in takes], minlength=len(earlier.names))
-    return replace(earlier, examples=counts, statistics=expected_statistics(first_fit(earlier, takes), takes))
+    return replace(
+        earlier, examples=counts, statistics=expected_statistics(flat_start(earlier, takes), takes)
+    )
 
 
 def _moments(examples: Sequence[Example]) -> Moments:
@@ -85,5 +87,5 @@ def _practice(
     tests = [
         tests[n] for n in random.permutation(len(tests))[:TESTS] if tests[n].signs[0] in vocabulary.names
     ]
-    takes: list[Take] = takes_of(tests, vocabulary)[1]
+    takes: list[Utterance] = takes_of(tests, vocabulary)[1]
     return [case for take in takes for case in cases_of(vocabulary, take)]

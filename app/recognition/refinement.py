@@ -12,7 +12,7 @@ import numpy as np
 from ...hmm.inference import forward_backward
 from .chains import lone_chain
 from .diagnostics import rivals
-from .fitting import Take, by_chain
+from .fitting import Utterance, by_chain
 from .observations import LAYOUT
 from .sign_models import Vocabulary
 
@@ -22,7 +22,7 @@ SCALE = 0.3
 STEP = 2.0
 
 
-def refined(vocabulary: Vocabulary, takes: Sequence[Take]) -> Vocabulary:
+def refined(vocabulary: Vocabulary, takes: Sequence[Utterance]) -> Vocabulary:
     contests = rivals(vocabulary, RIVALS)
     groups = {
         own: (np.concatenate([takes[n].rows for n in numbers]), [len(takes[n].rows) for n in numbers])

@@ -16,7 +16,7 @@ from ..types import BACKGROUND, Example
 from .calibration import PLAIN_WEIGHTS, Case, cases_of, fit_weights
 from .chains import chain_length
 from .diagnostics import too_alike
-from .fitting import Take, by_chain, cut_into_signs, expected_statistics, first_fit
+from .fitting import Utterance, by_chain, expected_statistics, flat_start, force_align
 from .handedness import CLEAR_LEAN, facing_one_way, lean, mirror_pairs
 from .model import Model
 from .observations import LAYOUT, any_raised, mirrored, observe, trimmed
@@ -106,7 +106,7 @@ def no_signs(prior: Prior | None) -> Vocabulary:
     return Vocabulary((), none, none, Pooled.empty(LAYOUT, 0), prior.moments if prior else None)
 
 
-def takes_of(examples: Sequence[Example], start: Vocabulary) -> tuple[Vocabulary, list[Take], list[str]]:
+def takes_of(examples: Sequence[Example], start: Vocabulary) -> tuple[Vocabulary, list[Utterance], list[str]]:
     """The vocabulary with an untrained chain for each new sign, the usable takes, and notes on the rest."""
     usable, background, notes = [], [], []
     for number, example in enumerate(examples, 1):
@@ -140,20 +140,22 @@ def takes_of(examples: Sequence[Example], start: Vocabulary) -> tuple[Vocabulary
     lengths = [chain_length(durations[sign]) for sign in new] + [chain_length([len(rows)]) for rows in decoys]
     vocabulary = start.extended([*new, *[BACKGROUND] * len(decoys)], lengths)
     takes = [
-        Take(rows, tuple(vocabulary.chain_of_sign[sign] for sign in example.signs), example.signer)
+        Utterance(rows, tuple(vocabulary.chain_of_sign[sign] for sign in example.signs), example.signer)
         for example, rows in usable
     ]
-    takes += [Take(rows, (index,)) for index, rows in enumerate(decoys, len(vocabulary.names) - len(decoys))]
+    takes += [
+        Utterance(rows, (index,)) for index, rows in enumerate(decoys, len(vocabulary.names) - len(decoys))
+    ]
     return vocabulary, takes, notes
 
 
 def fit_vocabulary(
-    earlier: Vocabulary, takes: list[Take], report: Callable[[float], None]
-) -> tuple[Vocabulary, list[Take], list[Case]]:
+    earlier: Vocabulary, takes: list[Utterance], report: Callable[[float], None]
+) -> tuple[Vocabulary, list[Utterance], list[Case]]:
     """The vocabulary with the takes added; the takes as single signs, all one way round; held-out cases."""
     takes = facing_one_way(earlier, takes)
-    rough = first_fit(earlier, takes)
-    takes = [sign for take in takes for sign in cut_into_signs(rough, take)]
+    rough = flat_start(earlier, takes)
+    takes = [sign for take in takes for sign in force_align(rough, take)]
     report(0.35)
 
     folds = _folds(earlier, takes)
@@ -177,9 +179,9 @@ def fit_vocabulary(
     return vocabulary, takes, cases
 
 
-def _folds(earlier: Vocabulary, takes: Sequence[Take]) -> dict[int, list[Take]]:
+def _folds(earlier: Vocabulary, takes: Sequence[Utterance]) -> dict[int, list[Utterance]]:
     """Deal each sign's takes into folds. Fold number FOLDS holds the takes that are alone in their chain."""
-    folds: dict[int, list[Take]] = {}
+    folds: dict[int, list[Utterance]] = {}
     for index, numbers in by_chain(takes).items():
         # Neighbouring takes, and those of one signer, are too alike to test each other.
         numbers.sort(key=lambda number: takes[number].signer or "")

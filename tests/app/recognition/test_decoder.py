@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from acted_signs import pose, recording, rest, signed, story
 
-from signtrellis.app.recognition.decoder import Decoder, align_recording, transcribe_recording
+from signtrellis.app.recognition.alignment import align_recording
+from signtrellis.app.recognition.decoder import Decoder, transcribe_recording
 from signtrellis.app.recognition.grammars import load_grammar
 from signtrellis.features.errors import SigntrellisError
 
