@@ -25,7 +25,7 @@ _MOST_PROCESSES = 16
 _work: Callable[[Any], Any]
 
 
-def spread(
+def parallel_map(
     work: Callable[[Item], Result], items: Sequence[Item], jobs: int | None = None
 ) -> Iterator[Result]:
     """`map(work, items)`, moved to `jobs` processes once it proves long. If one dies, it goes on here."""

@@ -1,4 +1,4 @@
-"""The numbers that describe a step of `Tracks`, and how they change in a mirror.
+"""The numbers that describe a step of `Trajectories`, and how they change in a mirror.
 
 A row holds each hand's place, each hand's shape and movement, and the relation of the two. The left
 hand is described by its mirror image, so that a right and a left hand doing the same look alike.
@@ -8,7 +8,7 @@ A block is NaN where its hand is not raised.
 import numpy as np
 
 from ._jit import inner, kernel
-from .normalise import Tracks, hand_size, palm_centre
+from .normalise import Trajectories, hand_size, palm_centre
 
 VERSION = 1
 """Models record which description they were trained on."""
@@ -31,30 +31,32 @@ _SPANS = np.array(
 )
 
 # Each block begins with its vectors as x, y pairs.
-_PLACE_VECTORS, _FORM_VECTORS, _PAIR_VECTORS = 4, 38, 1
-_PLACE, _FORM, _PAIR = 2 * _PLACE_VECTORS + 6, 2 * _FORM_VECTORS + 32, 2 * _PAIR_VECTORS
-_HAND = _PLACE + _FORM + 1
+_LOCATION_VECTORS, _SHAPE_VECTORS, _PAIR_VECTORS = 4, 38, 1
+_LOCATION, _SHAPE, _PAIR = 2 * _LOCATION_VECTORS + 6, 2 * _SHAPE_VECTORS + 32, 2 * _PAIR_VECTORS
+_HAND = _LOCATION + _SHAPE + 1
 WIDTH = 2 * _HAND + _PAIR
 
 HANDS = (slice(0, _HAND), slice(_HAND, 2 * _HAND))
-PLACES = tuple(slice(hand.start, hand.start + _PLACE) for hand in HANDS)
-FORMS = tuple(slice(hand.start + _PLACE, hand.stop - 1) for hand in HANDS)
+LOCATIONS = tuple(slice(hand.start, hand.start + _LOCATION) for hand in HANDS)
+HANDSHAPES = tuple(slice(hand.start + _LOCATION, hand.stop - 1) for hand in HANDS)
 RESTS = tuple(slice(hand.stop - 1, hand.stop) for hand in HANDS)
 PAIR = slice(2 * _HAND, WIDTH)
-# Within a form block.
-VELOCITY, SPANS = slice(0, 2), slice(2 * _FORM_VECTORS + 7, 2 * _FORM_VECTORS + 7 + len(_SPANS))
+# Within a handshape block.
+VELOCITY, SPANS = slice(0, 2), slice(2 * _SHAPE_VECTORS + 7, 2 * _SHAPE_VECTORS + 7 + len(_SPANS))
 
 
 def _hand_flip() -> tuple[np.ndarray, np.ndarray]:
     """The order and signs that turn a hand's numbers into those of its mirror image."""
     order, signs = np.arange(_HAND), np.ones(_HAND, np.float32)
-    signs[: 2 * _PLACE_VECTORS : 2] = signs[_PLACE : _PLACE + 2 * _FORM_VECTORS : 2] = -1
-    signs[_PLACE + 2 * _FORM_VECTORS :][:2] = -1
-    order[2 * _PLACE_VECTORS : _PLACE] = order[2 * _PLACE_VECTORS : _PLACE].reshape(2, 3)[:, ::-1].ravel()
+    signs[: 2 * _LOCATION_VECTORS : 2] = signs[_LOCATION : _LOCATION + 2 * _SHAPE_VECTORS : 2] = -1
+    signs[_LOCATION + 2 * _SHAPE_VECTORS :][:2] = -1
+    order[2 * _LOCATION_VECTORS : _LOCATION] = (
+        order[2 * _LOCATION_VECTORS : _LOCATION].reshape(2, 3)[:, ::-1].ravel()
+    )
     return order, signs
 
 
-def reading(*, mirrored: bool, swapped: bool) -> tuple[np.ndarray, np.ndarray]:
+def permutation(*, mirrored: bool, swapped: bool) -> tuple[np.ndarray, np.ndarray]:
     """`row[order] * signs` is the row of the mirror image, or of the same hands with their sides swapped."""
     order, signs = _hand_flip() if swapped else (np.arange(_HAND), np.ones(_HAND, np.float32))
     exchanged = mirrored != swapped
@@ -63,16 +65,16 @@ def reading(*, mirrored: bool, swapped: bool) -> tuple[np.ndarray, np.ndarray]:
     return np.r_[*hands, PAIR], np.r_[signs, signs, pair].astype(np.float32)
 
 
-def describe(tracks: Tracks) -> np.ndarray:
+def extract_features(trajectories: Trajectories) -> np.ndarray:
     """(steps, WIDTH) float32."""
-    rows = np.full((len(tracks.time), WIDTH), np.nan, np.float32)
-    _describe(tracks.motion, tracks.size, tracks.resting, rows)
+    rows = np.full((len(trajectories.time), WIDTH), np.nan, np.float32)
+    _extract(trajectories.motion, trajectories.size, trajectories.resting, rows)
     return rows
 
 
 def hand_from(numbers: np.ndarray, size: float) -> np.ndarray:
     """The 21 points, as x + iy, of a right hand of the given size that has about these numbers."""
-    vectors = numbers[_PLACE : _PLACE + 2 * _FORM_VECTORS].astype(float).view(complex)
+    vectors = numbers[_LOCATION : _LOCATION + 2 * _SHAPE_VECTORS].astype(float).view(complex)
     bones, tips = vectors[2:22].reshape(5, 4), vectors[23::3]
     fingers = np.cumsum(bones * _BONE_LENGTHS, axis=1)
     fingers -= (palm := fingers[1:, 0].sum() / 5)
@@ -94,7 +96,7 @@ def _put(row: np.ndarray, at: int, vector: complex) -> int:
 
 
 @inner
-def _describe_place(hand: np.ndarray, row: np.ndarray) -> None:
+def _put_location(hand: np.ndarray, row: np.ndarray) -> None:
     at = 0
     for vector in (palm_centre(hand), hand[8], _rooted(hand[8]), _rooted(hand[4])):
         at = _put(row, at, vector)
@@ -106,7 +108,7 @@ def _describe_place(hand: np.ndarray, row: np.ndarray) -> None:
 
 
 @inner
-def _describe_form(motion: np.ndarray, usual_size: float, row: np.ndarray) -> None:
+def _put_handshape(motion: np.ndarray, usual_size: float, row: np.ndarray) -> None:
     hand, velocity, lead = motion[0], motion[1], motion[2]
     palm, palm_velocity, palm_lead = palm_centre(hand), palm_centre(velocity), palm_centre(lead)
     own_size = hand_size(hand)
@@ -142,7 +144,7 @@ def _describe_form(motion: np.ndarray, usual_size: float, row: np.ndarray) -> No
 
 
 @kernel
-def _describe(motion: np.ndarray, sizes: np.ndarray, resting: np.ndarray, rows: np.ndarray) -> None:
+def _extract(motion: np.ndarray, sizes: np.ndarray, resting: np.ndarray, rows: np.ndarray) -> None:
     own = np.empty((3, 21), np.complex128)
     for step in range(len(rows)):
         for side in range(2):
@@ -154,8 +156,8 @@ def _describe(motion: np.ndarray, sizes: np.ndarray, resting: np.ndarray, rows: 
                 for point in range(21):
                     value = motion[step, side, kind, point]
                     own[kind, point] = -value.conjugate() if side else value
-            _describe_place(own[0], rows[step, side * _HAND :])
-            _describe_form(own, sizes[step], rows[step, side * _HAND + _PLACE :])
+            _put_location(own[0], rows[step, side * _HAND :])
+            _put_handshape(own, sizes[step], rows[step, side * _HAND + _LOCATION :])
         between = palm_centre(motion[step, 0, 0]) - palm_centre(motion[step, 1, 0])
         if not (np.isnan(between.real) or resting[step, 0] or resting[step, 1]):
             _put(rows[step], 2 * _HAND, between)

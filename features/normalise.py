@@ -41,7 +41,7 @@ _STATE = np.dtype(
 )
 
 
-class Tracks(NamedTuple):
+class Trajectories(NamedTuple):
     """The hands at each step, in face widths from the nose. NaN: unseen."""
 
     time: np.ndarray
@@ -53,8 +53,8 @@ class Tracks(NamedTuple):
     """(steps, 2) whether each hand is seen hanging at rest."""
 
 
-class Follower:
-    """Turns frames at any rate into `Tracks`. How the frames are split between calls makes no difference."""
+class Normaliser:
+    """Turns frames at any rate into `Trajectories`, the same however they are split between calls."""
 
     def __init__(self) -> None:
         self._state = np.zeros(1, _STATE)
@@ -62,10 +62,12 @@ class Follower:
         self._state["nose"] = NOMINAL_NOSE
         self._state["age"] = _MEMORY + 1
 
-    def push(self, time: np.ndarray, hands: np.ndarray, face: np.ndarray) -> Tracks:
+    def push(self, time: np.ndarray, hands: np.ndarray, face: np.ndarray) -> Trajectories:
         """Take (T,) times, (T, 2, 21, 3) hands and (T, 3) faces. Frames that don't advance are ignored."""
         points = np.array(hands[..., :2], float, order="C").view(complex)[..., 0]
-        return Tracks(*_follow(self._state, np.array(time, float), points, np.array(face, float, order="C")))
+        return Trajectories(
+            *_normalise(self._state, np.array(time, float), points, np.array(face, float, order="C"))
+        )
 
 
 @inner
@@ -170,7 +172,7 @@ def _step(
 
 
 @kernel
-def _follow(states: np.ndarray, times: np.ndarray, frames: np.ndarray, faces: np.ndarray) -> tuple:
+def _normalise(states: np.ndarray, times: np.ndarray, frames: np.ndarray, faces: np.ndarray) -> tuple:
     state = states[0]
     room, newest = 1, state["frame_time"]
     for time in times:

@@ -37,14 +37,14 @@ def recognised(
 ) -> Iterator[tuple[Path, Result]]:
     """What `recognise` makes of each input, in order."""
     from ..extraction import load_recordings
-    from ..parallel import spread
+    from ..parallel import parallel_map
 
     # With videos, tracking already keeps the cores busy.
     if any(map(is_video, paths)):
         loaded = zip(load_recordings(paths, jobs=jobs), paths, strict=True)
         outcomes = (_recognise_one(recognise, path, recording) for recording, path in loaded)
     else:
-        outcomes = spread(partial(_recognise_one, recognise), paths, jobs)
+        outcomes = parallel_map(partial(_recognise_one, recognise), paths, jobs)
     for outcome, path in zip(outcomes, paths, strict=True):
         if isinstance(outcome, SigntrellisError):
             failures(outcome)

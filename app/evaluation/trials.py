@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ..datasets import Clip
-from ..parallel import spread
+from ..parallel import parallel_map
 from ..recognition.classify import classify_recording
 from ..recognition.decoder import transcribe_recording
 from ..recognition.grammars import load_grammar
@@ -66,7 +66,7 @@ def cross_validate(
 ) -> list[Trial]:
     """A trial of every clip, in order. `training` goes to `train_model`."""
     trials = {}
-    outcomes = spread(partial(_try_fold, labelled, settings, training), folds, jobs)
+    outcomes = parallel_map(partial(_try_fold, labelled, settings, training), folds, jobs)
     for done, (tested, fold) in enumerate(zip(outcomes, folds, strict=True), 1):
         trials.update(zip(fold.test, tested, strict=True))
         progress(done / len(folds))

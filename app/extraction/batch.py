@@ -15,7 +15,7 @@ from ...features.io.media import is_video
 from ...features.recording import Recording
 from ..messages import counted
 from .cache import entry_for, read_entry
-from .chunks import Piece, join_pieces, plan_pieces
+from .chunks import Chunk, join_chunks, plan_chunks
 from .pools import Pool, ThisProcess, Workers, available_cores
 
 # Enough files in hand that short clips keep every worker busy behind a long one.
@@ -95,11 +95,11 @@ class _Batch:
 
         try:
             with Video(path) as video:
-                pieces = plan_pieces(video)
+                chunks = plan_chunks(video)
         except SigntrellisError as error:
             return _File(error)
-        self._pool = self._pool or self._open_pool(pieces)
-        return _File(parts=[self._pool.submit(piece) for piece in pieces], entry=entry)
+        self._pool = self._pool or self._open_pool(chunks)
+        return _File(parts=[self._pool.submit(chunk) for chunk in chunks], entry=entry)
 
     def finish(self, file: _File, bar: tqdm) -> Recording | SigntrellisError:
         done = round(bar.n) + 1
@@ -116,7 +116,7 @@ class _Batch:
         if self._pool:
             self._pool.close()
 
-    def _open_pool(self, first: list[Piece]) -> Pool:
+    def _open_pool(self, first: list[Chunk]) -> Pool:
         if self._scheduler:
             from .cluster import Cluster
 
@@ -129,7 +129,7 @@ class _Batch:
             bar.refresh()
             parts.append(part.result())
             bar.n += 0.999 / len(file.parts)
-        recording = join_pieces(parts)
+        recording = join_chunks(parts)
         if file.entry and self._writes_cache:
             try:
                 recording.save(file.entry)

@@ -17,13 +17,13 @@ if TYPE_CHECKING:
     from ...features.io.video import Video
     from ...features.tracker.tracker import Tracker
 
-PIECE_SECONDS = 30.0
-# Tracked before a piece and thrown away, so that it starts with the face found and the hands told apart.
+CHUNK_SECONDS = 30.0
+# Tracked before a chunk and thrown away, so that it starts with the face found and the hands told apart.
 _LEAD_IN = 1.0
 _per_thread = threading.local()
 
 
-class Piece(NamedTuple):
+class Chunk(NamedTuple):
     path: str
     start: float = 0.0
     end: float = math.inf
@@ -31,28 +31,28 @@ class Piece(NamedTuple):
     """More than one if there are cores to spare for decoding."""
 
 
-def plan_pieces(video: "Video") -> list[Piece]:
+def plan_chunks(video: "Video") -> list[Chunk]:
     """Cut a video by its length alone, so that its landmarks don't depend on the number of workers."""
     duration = video.stated_duration
-    count = round(duration / PIECE_SECONDS)
+    count = round(duration / CHUNK_SECONDS)
     if count < 2 or not video.can_seek():
         count = 1
     bounds = [duration * index / count for index in range(count)]
-    return [Piece(str(video.path), start, end) for start, end in pairwise([*bounds, math.inf])]
+    return [Chunk(str(video.path), start, end) for start, end in pairwise([*bounds, math.inf])]
 
 
-def track_piece(tracker: "Tracker", piece: Piece) -> Recording:
+def track_chunk(tracker: "Tracker", chunk: Chunk) -> Recording:
     from ...features.io.video import Video
 
     tracker.reset()
-    with Video(piece.path, threads=piece.threads) as video:
-        frames = video.tracked_frames(max(piece.start - _LEAD_IN, 0), piece.end)
-        with closing(_read_ahead(frames) if piece.threads > 1 else frames) as frames:
+    with Video(chunk.path, threads=chunk.threads) as video:
+        frames = video.tracked_frames(max(chunk.start - _LEAD_IN, 0), chunk.end)
+        with closing(_read_ahead(frames) if chunk.threads > 1 else frames) as frames:
             tracked = map(tracker.push, frames)
-            return Recording.from_frames(one for one in tracked if one and one.time >= piece.start)
+            return Recording.from_frames(one for one in tracked if one and one.time >= chunk.start)
 
 
-def track_with_kept_tracker(piece: Piece) -> Recording:
+def track_with_kept_tracker(chunk: Chunk) -> Recording:
     """For a worker, which keeps one tracker for each of its threads."""
     from ...features.io.opencv import cv2
     from ...features.tracker.tracker import Tracker
@@ -60,10 +60,10 @@ def track_with_kept_tracker(piece: Piece) -> Recording:
     if not hasattr(_per_thread, "tracker"):
         cv2.setNumThreads(1)
         _per_thread.tracker = Tracker()
-    return track_piece(_per_thread.tracker, piece)
+    return track_chunk(_per_thread.tracker, chunk)
 
 
-def join_pieces(parts: Sequence[Recording]) -> Recording:
+def join_chunks(parts: Sequence[Recording]) -> Recording:
     return Recording(*(np.concatenate(arrays) for arrays in zip(*map(arrays_of, parts), strict=True)))
 
 

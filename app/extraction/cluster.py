@@ -1,4 +1,4 @@
-"""Tracking pieces on a Dask cluster whose workers see the same files."""
+"""Tracking chunks on a Dask cluster whose workers see the same files."""
 
 import logging
 from concurrent.futures import Future
@@ -7,7 +7,7 @@ from typing import Any
 
 from ...features.errors import SigntrellisError
 from ...features.recording import Recording
-from .chunks import Piece, track_with_kept_tracker
+from .chunks import Chunk, track_with_kept_tracker
 from .pools import worker_died
 
 _CONNECT_SECONDS = 10
@@ -31,32 +31,32 @@ class Cluster:
             ) from error
         self.size = max(sum(self._client.nthreads().values()), 1)
 
-    def submit(self, piece: Piece) -> Future[Recording]:
+    def submit(self, chunk: Chunk) -> Future[Recording]:
         result: Future[Recording] = Future()
 
         def finish(remote: Any) -> None:
             try:
                 result.set_result(remote.result())
             except Exception as error:
-                result.set_exception(self._explain(error, piece))
+                result.set_exception(self._explain(error, chunk))
 
         try:
-            absolute = piece._replace(path=str(Path(piece.path).absolute()))
+            absolute = chunk._replace(path=str(Path(chunk.path).absolute()))
             self._client.submit(track_with_kept_tracker, absolute, pure=False).add_done_callback(finish)
         except Exception as error:
-            result.set_exception(self._explain(error, piece))
+            result.set_exception(self._explain(error, chunk))
         return result
 
     def close(self) -> None:
         self._client.close()
 
-    def _explain(self, error: Exception, piece: Piece) -> SigntrellisError:
+    def _explain(self, error: Exception, chunk: Chunk) -> SigntrellisError:
         if isinstance(error, SigntrellisError):
             return error
         if isinstance(error, self._killed):
-            return worker_died(piece)
+            return worker_died(chunk)
         return SigntrellisError(
-            f"{piece.path}: the cluster at {self._address} did not track it ({type(error).__name__}). "
+            f"{chunk.path}: the cluster at {self._address} did not track it ({type(error).__name__}). "
             "Check that it is up and its workers have this version of signtrellis, then run again: "
             "finished videos are kept."
         )

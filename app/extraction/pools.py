@@ -1,4 +1,4 @@
-"""Places to track pieces: worker processes on this machine, or this process itself."""
+"""Places to track chunks: worker processes on this machine, or this process itself."""
 
 import json
 import os
@@ -13,7 +13,7 @@ from typing import Protocol
 from ...features.errors import SigntrellisError
 from ...features.recording import Recording
 from ...features.tracker.weights import load_weights
-from .chunks import Piece, track_piece
+from .chunks import Chunk, track_chunk
 from .worker import read_answer
 
 _ATTEMPTS = 2
@@ -24,7 +24,7 @@ _START_WORKER = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.wor
 class Pool(Protocol):
     size: int
 
-    def submit(self, piece: Piece) -> Future[Recording]: ...
+    def submit(self, chunk: Chunk) -> Future[Recording]: ...
 
     def close(self) -> None: ...
 
@@ -43,10 +43,10 @@ class ThisProcess:
 
         self._tracker, self._cores = Tracker(), cores
 
-    def submit(self, piece: Piece) -> Future[Recording]:
+    def submit(self, chunk: Chunk) -> Future[Recording]:
         future: Future[Recording] = Future()
         try:
-            future.set_result(track_piece(self._tracker, piece._replace(threads=min(self._cores, 4))))
+            future.set_result(track_chunk(self._tracker, chunk._replace(threads=min(self._cores, 4))))
         except SigntrellisError as error:
             future.set_exception(error)
         return future
@@ -66,7 +66,7 @@ class Workers:
         # Here rather than in each worker, so that there is one download and the user hears of it.
         load_weights()
         self.size = size
-        self._queue: queue.SimpleQueue[tuple[Piece, Future[Recording]] | None] = queue.SimpleQueue()
+        self._queue: queue.SimpleQueue[tuple[Chunk, Future[Recording]] | None] = queue.SimpleQueue()
         self._started: list[subprocess.Popen[bytes]] = []
         self._lock = threading.Lock()
         self._closed = False
@@ -75,9 +75,9 @@ class Workers:
         for thread in self._threads:
             thread.start()
 
-    def submit(self, piece: Piece) -> Future[Recording]:
+    def submit(self, chunk: Chunk) -> Future[Recording]:
         future: Future[Recording] = Future()
-        self._queue.put((piece, future))
+        self._queue.put((chunk, future))
         return future
 
     def close(self) -> None:
@@ -97,18 +97,18 @@ class Workers:
 
     def _feed_a_worker(self) -> None:
         process = None
-        for piece, future in iter(self._queue.get, None):
+        for chunk, future in iter(self._queue.get, None):
             if not future.set_running_or_notify_cancel():
                 continue
             try:
                 for _ in range(_ATTEMPTS):
                     process = process or self._start()
-                    if answer := _ask(process, piece):
+                    if answer := _ask(process, chunk):
                         future.set_result(read_answer(answer))
                         break
                     process = None
                 else:
-                    raise worker_died(piece)
+                    raise worker_died(chunk)
             except Exception as error:
                 future.set_exception(error)
 
@@ -127,18 +127,18 @@ class Workers:
             return process
 
 
-def _ask(worker: "subprocess.Popen[bytes]", piece: Piece) -> bytes | None:
+def _ask(worker: "subprocess.Popen[bytes]", chunk: Chunk) -> bytes | None:
     """The worker's answer, or None if it died."""
     assert worker.stdin and worker.stdout
     with suppress(OSError):
-        worker.stdin.write(json.dumps(piece).encode() + b"\n")
+        worker.stdin.write(json.dumps(chunk).encode() + b"\n")
         worker.stdin.flush()
     answer = worker.stdout.readline()
     return answer if answer.endswith(b"\n") else None
 
 
-def worker_died(piece: Piece) -> SigntrellisError:
+def worker_died(chunk: Chunk) -> SigntrellisError:
     return SigntrellisError(
-        f"{piece.path}: the process tracking it kept dying. If memory is short, try --jobs 1; "
+        f"{chunk.path}: the process tracking it kept dying. If memory is short, try --jobs 1; "
         "otherwise save the video again as an H.264 MP4."
     )

@@ -1,4 +1,4 @@
-"""A tracking process: reads a piece from each line of its input, and answers on a line of its output."""
+"""A tracking process: reads a chunk from each line of its input, and answers on a line of its output."""
 
 import base64
 import json
@@ -11,7 +11,7 @@ import numpy as np
 
 from ...features.errors import SigntrellisError
 from ...features.recording import Recording
-from .chunks import Piece, arrays_of, track_with_kept_tracker
+from .chunks import Chunk, arrays_of, track_with_kept_tracker
 
 
 def read_answer(line: bytes) -> Recording:
@@ -34,7 +34,7 @@ def serve() -> None:
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
     while True:
         try:
-            arrays = arrays_of(track_with_kept_tracker(Piece(*json.loads(requests.get()))))
+            arrays = arrays_of(track_with_kept_tracker(Chunk(*json.loads(requests.get()))))
             answer = {
                 "arrays": [(a.dtype.str, a.shape, base64.b64encode(a.tobytes()).decode()) for a in arrays]
             }

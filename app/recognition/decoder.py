@@ -5,8 +5,8 @@ from itertools import islice
 
 import numpy as np
 
-from ...features.hand_features import describe
-from ...features.normalise import RATE, SLACK, Follower
+from ...features.hand_features import extract_features
+from ...features.normalise import RATE, SLACK, Normaliser
 from ...features.recording import Landmarks, Recording
 from ...hmm.network import FILLER, Segment, WordSegmenter
 from ...hmm.online import OnlineViterbi, Path
@@ -51,7 +51,7 @@ class Decoder:
         )
         self._segmenter = WordSegmenter(self._network)
         self._filter = BeliefFilter(model)
-        self._follower = Follower()
+        self._normaliser = Normaliser()
         self._steps: deque[tuple[float, np.ndarray]] = deque(maxlen=MEMORY)
         self._n_steps = self._resting = self._still = 0
         self._now = 0.0
@@ -72,7 +72,7 @@ class Decoder:
     def finish(self) -> list[Detection]:
         """End the stream, and report what was still unsettled. The decoder is then ready for another."""
         found = self._restart()
-        self._follower, self._filter = Follower(), BeliefFilter(self.model)
+        self._normaliser, self._filter = Normaliser(), BeliefFilter(self.model)
         self._steps.clear()
         return found
 
@@ -87,8 +87,8 @@ class Decoder:
         return [detection._replace(end=ends.get(detection, detection.end)) for detection in found]
 
     def _push(self, time: np.ndarray, hands: np.ndarray, face: np.ndarray) -> list[Detection]:
-        tracks = self._follower.push(time, hands, face)
-        rows, found = describe(tracks), []
+        tracks = self._normaliser.push(time, hands, face)
+        rows, found = extract_features(tracks), []
         shown = any_raised(rows)
         if shown.any() or (len(rows) and self._n_steps):
             ways, still = score_ways(self.model, rows, self._odds), speeds(rows).max(axis=1) < STILL_SPEED

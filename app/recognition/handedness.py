@@ -63,7 +63,7 @@ def mirror_pairs(vocabulary: Vocabulary) -> list[tuple[str, str]]:
     images = (in_mirror < IMAGE_DISTANCE) & (in_mirror < apart / 4)
 
     # A handshape's spans don't depend on which way it points.
-    spans = np.nan_to_num(own[:, 1:-1, hand_features.FORMS[0]][..., hand_features.SPANS]).mean(axis=1)
+    spans = np.nan_to_num(own[:, 1:-1, hand_features.HANDSHAPES[0]][..., hand_features.SPANS]).mean(axis=1)
     sweeps = _sweeps(vocabulary)
     opposite = np.outer(sweeps, sweeps) < 0
     for one, other in np.argwhere(opposite):
@@ -77,7 +77,7 @@ def mirror_pairs(vocabulary: Vocabulary) -> list[tuple[str, str]]:
 def _sweeps(vocabulary: Vocabulary) -> np.ndarray:
     """(chains,) 1 or -1 for one hand whose main stroke is a wide sweep to the right or left, else 0."""
     statistics, sweeps = vocabulary.statistics, np.zeros(len(vocabulary.names))
-    rooted = statistics.means[:, hand_features.FORMS[0]][:, hand_features.VELOCITY]
+    rooted = statistics.means[:, hand_features.HANDSHAPES[0]][:, hand_features.VELOCITY]
     velocity = rooted * np.linalg.norm(rooted, axis=1, keepdims=True)
     for index in range(len(sweeps)):
         # The outer states are the way from and to rest.

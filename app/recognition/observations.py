@@ -3,16 +3,16 @@
 import numpy as np
 
 from ...features import hand_features
-from ...features.normalise import Follower
+from ...features.normalise import Normaliser
 from ...features.recording import Recording
 from ...hmm.emissions.statistics import Layout
 
 # Trackers confuse left and right, so a state may read a frame's hands the other way round, at this cost.
 SWAP_COST = 4.0
 
-_AS_SEEN, _SWAPPED = (hand_features.reading(mirrored=False, swapped=swapped) for swapped in (False, True))
-_MIRROR_ORDER, _MIRROR_SIGNS = hand_features.reading(mirrored=True, swapped=False)
-_PLACES, _FORMS = hand_features.PLACES, hand_features.FORMS
+_AS_SEEN, _SWAPPED = (hand_features.permutation(mirrored=False, swapped=swapped) for swapped in (False, True))
+_MIRROR_ORDER, _MIRROR_SIGNS = hand_features.permutation(mirrored=True, swapped=False)
+_PLACES, _FORMS = hand_features.LOCATIONS, hand_features.HANDSHAPES
 
 # A hand's place is a stream of its own, so that a close-up or an unusual framing can't outvote its shape.
 LAYOUT = Layout(
@@ -35,7 +35,7 @@ PLACE_STREAMS, FORM_STREAMS, PAIR_STREAM = (0, 3), (1, 4), 6
 
 def observe(recording: Recording) -> np.ndarray:
     """The recording's (steps, features) rows."""
-    return hand_features.describe(Follower().push(recording.time, recording.hands, recording.face))
+    return hand_features.extract_features(Normaliser().push(recording.time, recording.hands, recording.face))
 
 
 def mirrored(rows: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..io.opencv import cv2
-from .roi import Picture, Window
+from .roi import ImagePyramid, Roi
 
 # In levels of a thumbnail's pixel: above sensor noise and compression, below a hand on any background.
 # A dim picture has less contrast, so there it is a share of the brightness.
@@ -26,13 +26,13 @@ def _changed_cells(before: np.ndarray, after: np.ndarray) -> np.ndarray:
     return np.maximum(np.maximum(blue, green), red) > least
 
 
-def changed_share(before: np.ndarray, after: Picture, window: Window) -> float:
-    """The share of an upright window's area that has changed since the thumbnail `before`."""
-    changed = _changed_cells(before, after.thumbnail)[_cells(window, after)]
-    return np.count_nonzero(changed) / (window.side * after.thumbnail_scale) ** 2
+def changed_share(before: np.ndarray, after: ImagePyramid, roi: Roi) -> float:
+    """The share of an upright ROI's area that has changed since the thumbnail `before`."""
+    changed = _changed_cells(before, after.thumbnail)[_cells(roi, after)]
+    return np.count_nonzero(changed) / (roi.side * after.thumbnail_scale) ** 2
 
 
-def movement(before: np.ndarray, after: Picture, known: Sequence[Window], thickness: float) -> Movement:
+def movement(before: np.ndarray, after: ImagePyramid, known: Sequence[Roi], thickness: float) -> Movement:
     """Changes thinner than `thickness` pixels are the edges of a swaying body."""
     changed = _changed_cells(before, after.thumbnail)
     if np.count_nonzero(changed) < 4:
@@ -40,13 +40,13 @@ def movement(before: np.ndarray, after: Picture, known: Sequence[Window], thickn
     brush = np.ones((max(round(thickness * after.thumbnail_scale), 2),) * 2, np.uint8)
     thick = cv2.morphologyEx(changed.view(np.uint8), cv2.MORPH_OPEN, brush)
     count, blobs = cv2.connectedComponents(thick)
-    explained = {0}.union(*(np.unique(blobs[_cells(window, after)]).tolist() for window in known))
+    explained = {0}.union(*(np.unique(blobs[_cells(roi, after)]).tolist() for roi in known))
     return Movement(True, len(explained) < count)
 
 
-def _cells(window: Window, picture: Picture) -> tuple[slice, ...]:
-    half, scale = window.side / 2, picture.thumbnail_scale
+def _cells(roi: Roi, pyramid: ImagePyramid) -> tuple[slice, ...]:
+    half, scale = roi.side / 2, pyramid.thumbnail_scale
     return tuple(
         slice(max(round((middle - half) * scale), 0), max(round((middle + half) * scale), 0))
-        for middle in (window.y, window.x)
+        for middle in (roi.y, roi.x)
     )

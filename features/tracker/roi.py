@@ -1,4 +1,4 @@
-"""One frame at several sizes, and square windows cut from it."""
+"""One frame at several sizes, and square ROIs cut from it."""
 
 import math
 from functools import cached_property
@@ -13,7 +13,7 @@ _BAR_BRIGHTNESS = 20
 _WIDEST_BAR = 0.38
 
 
-class Window(NamedTuple):
+class Roi(NamedTuple):
     """A square in the frame, in pixels, turned clockwise by `angle` radians."""
 
     x: float
@@ -32,13 +32,13 @@ class Window(NamedTuple):
         return self.side * np.array([[cos, sin], [-sin, cos]])
 
     def to_frame(self, points: np.ndarray) -> np.ndarray:
-        """From (..., 2) fractions of the window, measured from its top left, to pixels of the frame."""
+        """From (..., 2) fractions of the ROI, measured from its top left, to pixels of the frame."""
         return (points - 0.5) @ self.axes + self.centre
 
-    def moved(self, shift: np.ndarray) -> "Window":
+    def moved(self, shift: np.ndarray) -> "Roi":
         return self._replace(x=self.x + shift[0], y=self.y + shift[1])
 
-    def overlap(self, other: "Window") -> float:
+    def overlap(self, other: "Roi") -> float:
         """Intersection over union, with both taken as upright."""
         reach, smaller = (self.side + other.side) / 2, min(self.side, other.side)
         wide = min(max(reach - abs(self.x - other.x), 0), smaller)
@@ -46,16 +46,16 @@ class Window(NamedTuple):
         return wide * high / (self.side**2 + other.side**2 - wide * high)
 
 
-class Picture:
+class ImagePyramid:
     def __init__(self, image: np.ndarray) -> None:
         self.height, self.width = image.shape[:2]
         self._halvings = [image]
 
-    def cut(self, window: Window, side: int, *, extend: bool = False) -> np.ndarray:
-        """The window as `side` x `side` RGB. Past the frame it is black, or with `extend` as its edge."""
-        image, scale = self._at_least(side / window.side)
-        steps = window.axes.T * scale / side
-        origin = window.to_frame(np.full(2, 0.5 / side)) * scale - 0.5
+    def cut(self, roi: Roi, side: int, *, extend: bool = False) -> np.ndarray:
+        """The ROI as `side` x `side` RGB. Past the frame it is black, or with `extend` as its edge."""
+        image, scale = self._at_least(side / roi.side)
+        steps = roi.axes.T * scale / side
+        origin = roi.to_frame(np.full(2, 0.5 / side)) * scale - 0.5
         cut = cv2.warpAffine(
             image,
             np.column_stack([steps, origin]),
@@ -88,8 +88,8 @@ class Picture:
         return np.array([bars, 1 - bars]) * size
 
     @cached_property
-    def whole(self) -> Window:
-        return window_around(self.content)
+    def whole(self) -> Roi:
+        return roi_around(self.content)
 
     def _at_least(self, scale: float) -> tuple[np.ndarray, float]:
         """The smallest halving of the frame that is no smaller than `scale`, and its own scale."""
@@ -101,7 +101,7 @@ class Picture:
         return self._halvings[level], 0.5**level
 
 
-def window_around(corners: np.ndarray) -> Window:
-    """The smallest upright window that holds a box given by two corners."""
+def roi_around(corners: np.ndarray) -> Roi:
+    """The smallest upright ROI that holds a box given by two corners."""
     x, y = corners.mean(axis=0)
-    return Window(x, y, float(np.ptp(corners, axis=0).max()))
+    return Roi(x, y, float(np.ptp(corners, axis=0).max()))

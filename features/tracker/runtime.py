@@ -24,7 +24,7 @@ _starting = threading.Lock()
 _reading = threading.local()
 
 
-class Network:
+class TfliteModel:
     def __init__(self, weights: bytes, side: int) -> None:
         self.side = side
         with _starting:

@@ -9,7 +9,7 @@ from ..io.media import Frame, tick_of
 from ..recording import Landmarks
 from .hands import Hands
 from .networks import Networks
-from .roi import Picture
+from .roi import ImagePyramid
 from .signer import Signer
 
 # The face detector puts the ears further apart than MediaPipe's pose model, whose width recordings use.
@@ -55,17 +55,17 @@ class Tracker:
         if self._tick is not None and (tick < self._tick or image.shape != self._shape):
             self.reset()
         self._tick, self._shape = tick, image.shape
-        picture = Picture(image)
-        self._signer.update(picture, time)
-        self._hands.update(picture, time)
-        return self._landmarks(picture, time)
+        pyramid = ImagePyramid(image)
+        self._signer.update(pyramid, time)
+        self._hands.update(pyramid, time)
+        return self._landmarks(pyramid, time)
 
-    def _landmarks(self, picture: Picture, time: float) -> Landmarks:
+    def _landmarks(self, pyramid: ImagePyramid, time: float) -> Landmarks:
         hands, face = np.full((2, 21, 3), np.nan), np.full(3, np.nan)
         for track in self._hands.tracks:
             hands[track.slot] = track.hand.points
         if self._signer.face:
             face[:] = *self._signer.face.nose, _EAR_TO_EAR * self._signer.face.width
-        centre = np.array([picture.width / 2, picture.height / 2, 0])
-        hands, face = (((pixels - centre) / picture.height).astype(np.float32) for pixels in (hands, face))
+        centre = np.array([pyramid.width / 2, pyramid.height / 2, 0])
+        hands, face = (((pixels - centre) / pyramid.height).astype(np.float32) for pixels in (hands, face))
         return Landmarks(time, hands, face)

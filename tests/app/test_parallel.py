@@ -21,7 +21,7 @@ if __name__ == "__main__":
     cores.PATIENCE_SECONDS = {patience}
     cores._CHUNK_SECONDS = 0
     try:
-        for item, process in cores.spread(work, range(8), 2):
+        for item, process in cores.parallel_map(work, range(8), 2):
             print(item, "here" if process == os.getpid() else "away", flush=True)
     except KeyboardInterrupt:
         sys.exit(130)

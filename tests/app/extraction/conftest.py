@@ -21,7 +21,7 @@ def clips(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def long_video(tmp_path_factory):
-    """A minute that is tracked in two pieces, with a sign across their join."""
+    """A minute that is tracked in two chunks, with a sign across their join."""
     sign = sign_pictures("rise", fps=10, rest=0.5, seconds=2, frame=(160, 120))
     still = [sign[0]] * 285
     return write_video(tmp_path_factory.mktemp("long") / "long.mp4", [*still, *sign, *still], fps=10)

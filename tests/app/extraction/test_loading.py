@@ -84,7 +84,7 @@ def test_a_long_video_is_shared_between_workers_and_joined_without_a_seam(long_v
 
 def test_the_second_run_tracks_nothing_even_under_another_name(clips, expected, tmp_path, monkeypatch):
     assert same(load_recording(clips[0]), expected[0])
-    monkeypatch.delattr(loading, "plan_pieces")
+    monkeypatch.delattr(loading, "plan_chunks")
     assert same(load_recording(shutil.copy(clips[0], tmp_path / "renamed.mp4")), expected[0])
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from drawn_hand import SIGNS, sign_pictures, write_video
 
-from signtrellis.app.extraction.chunks import Piece, track_piece
+from signtrellis.app.extraction.chunks import Chunk, track_chunk
 from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.training import train_model
 from signtrellis.app.types import Example
@@ -80,7 +80,7 @@ WAYS = {
 @pytest.fixture(scope="module")
 def track():
     with Tracker() as tracker:
-        yield lambda path: track_piece(tracker, Piece(str(path)))
+        yield lambda path: track_chunk(tracker, Chunk(str(path)))
 
 
 @pytest.fixture(scope="module")

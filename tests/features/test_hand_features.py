@@ -4,13 +4,13 @@ from acted_signs import FACE, hand, story
 
 from signtrellis.features import hand_features
 from signtrellis.features.geometry import raised_hands
-from signtrellis.features.hand_features import describe, reading
-from signtrellis.features.normalise import Follower
+from signtrellis.features.hand_features import extract_features, permutation
+from signtrellis.features.normalise import Normaliser
 from signtrellis.features.recording import Recording
 
 
 def rows_of(recording):
-    return describe(Follower().push(recording.time, recording.hands, recording.face))
+    return extract_features(Normaliser().push(recording.time, recording.hands, recording.face))
 
 
 def two_hands(fps=15, seconds=2):
@@ -25,10 +25,10 @@ def assert_same(first, second, tolerance=2e-3):
 
 
 def test_frames_pushed_one_by_one_give_what_the_whole_array_gives():
-    clip, follower = story("hello", "yes"), Follower()
+    clip, normaliser = story("hello", "yes"), Normaliser()
     time = clip.time * 0.83
     pieces = [
-        describe(follower.push(time[n : n + 1], clip.hands[n : n + 1], clip.face[n : n + 1]))
+        extract_features(normaliser.push(time[n : n + 1], clip.hands[n : n + 1], clip.face[n : n + 1]))
         for n in range(len(clip))
     ]
     np.testing.assert_array_equal(np.concatenate(pieces), rows_of(Recording(time, clip.hands, clip.face)))
@@ -55,7 +55,7 @@ def test_distance_and_place_in_the_picture_do_not_matter():
 def test_without_a_face_the_form_does_not_depend_on_distance_or_place():
     clip = two_hands()
     near, far = (Recording(clip.time, it, clip.face * np.nan) for it in (clip.hands, 0.4 * clip.hands + 0.3))
-    for form in hand_features.FORMS:
+    for form in hand_features.HANDSHAPES:
         assert np.isfinite(rows_of(far)[:, form]).all()
         assert_same(rows_of(near)[:, form], rows_of(far)[:, form])
 
@@ -65,7 +65,7 @@ def test_a_reading_is_what_the_changed_recording_would_give(mirrored, swapped):
     clip = changed = two_hands()
     if swapped:
         changed = Recording(changed.time, changed.hands[:, ::-1], changed.face)
-    order, signs = reading(mirrored=mirrored, swapped=swapped)
+    order, signs = permutation(mirrored=mirrored, swapped=swapped)
     assert_same(rows_of(changed.mirrored() if mirrored else changed), rows_of(clip)[:, order] * signs)
 
 
@@ -73,7 +73,7 @@ def test_a_swap_of_sides_in_the_source_is_no_jump():
     clip = two_hands()
     hands = clip.hands.copy()
     hands[15:] = clip.hands[15:, ::-1]
-    order, signs = reading(mirrored=False, swapped=True)
+    order, signs = permutation(mirrored=False, swapped=True)
     assert_same(rows_of(Recording(clip.time, hands, clip.face))[15:], (rows_of(clip)[:, order] * signs)[15:])
 
 
@@ -84,7 +84,7 @@ def test_a_hanging_hand_is_at_rest_and_a_lost_one_is_missing():
     hands[20:, 1] = np.nan
     changed = Recording(clip.time, hands, clip.face)
     rows, steps = rows_of(changed), np.arange(len(clip))
-    is_raised = np.isfinite(rows[:, hand_features.FORMS[1]]).all(axis=1)
+    is_raised = np.isfinite(rows[:, hand_features.HANDSHAPES[1]]).all(axis=1)
     np.testing.assert_array_equal(is_raised, (steps >= 10) & (steps < 20))
     np.testing.assert_array_equal(np.isfinite(rows[:, hand_features.RESTS[1].start]), steps < 10)
     np.testing.assert_array_equal(np.isfinite(rows[:, hand_features.PAIR.start]), is_raised)
