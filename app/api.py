@@ -16,8 +16,8 @@ from .extraction import load_recording, load_recordings
 from .recognition.classify import classify_recording
 from .recognition.decoder import Decoder, transcribe_recording
 from .recognition.grammars import load_grammar
-from .recognition.model import Model, load_model
-from .recognition.prior import Prior
+from .recognition.model import Model, TrainingPrior
+from .recognition.model_file import load_model
 from .types import DEFAULT_STARTER, Belief, Classification, Detection, Example, Hand
 
 if TYPE_CHECKING:
@@ -51,7 +51,7 @@ def train(data: Data, *, base: ModelOrName | None = None) -> Model:
     return training.model
 
 
-def learn_prior(*corpora: Data, credit: str = "") -> Prior:
+def learn_prior(*corpora: Data, credit: str = "") -> TrainingPrior:
     """A prior for `train --prior`, from one or more corpora of single signs by several signers."""
     from .recognition import prior_training
 

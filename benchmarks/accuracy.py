@@ -17,7 +17,7 @@ import peers
 from corpora import ISOLATED, fair_prior, load_corpus
 
 from signtrellis.app.recognition.classify import classify_recording
-from signtrellis.app.recognition.prior import Prior
+from signtrellis.app.recognition.model import TrainingPrior
 from signtrellis.app.recognition.training import train_model
 from signtrellis.app.types import Example
 from signtrellis.hmm.emissions.tied import _log_density_table
@@ -41,7 +41,7 @@ ABLATIONS = {
 Trainer = Callable[[Sequence[Example]], peers.Classifier]
 
 
-def signtrellis(examples: Sequence[Example], prior: Prior | None) -> peers.Classifier:
+def signtrellis(examples: Sequence[Example], prior: TrainingPrior | None) -> peers.Classifier:
     model = train_model(examples, prior=prior).model
     return lambda recordings: [classify_recording(model, it).candidates[0].sign for it in recordings]
 

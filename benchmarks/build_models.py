@@ -16,8 +16,8 @@ from scipy.spatial.transform import Rotation
 
 from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.diagnostics import rivals
-from signtrellis.app.recognition.model import Model, load_model
-from signtrellis.app.recognition.prior import MODELS
+from signtrellis.app.recognition.model import Model
+from signtrellis.app.recognition.model_file import MODELS, load_model
 from signtrellis.app.recognition.prior_training import learn_prior
 from signtrellis.app.recognition.training import train_model
 from signtrellis.app.types import Example

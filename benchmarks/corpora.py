@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from signtrellis.app.recognition.prior import Prior, shipped_prior
+from signtrellis.app.recognition.model import TrainingPrior
+from signtrellis.app.recognition.model_file import shipped_prior
 from signtrellis.app.recognition.prior_training import learn_prior
 from signtrellis.app.types import Example
 from signtrellis.features.recording import Recording
@@ -58,7 +59,7 @@ def load_corpus(name: str) -> Corpus:
 
 
 @cache
-def fair_prior(name: str) -> Prior:
+def fair_prior(name: str) -> TrainingPrior:
     """The shipped prior, unless that has seen this corpus: then one learned from the other corpus alone."""
     if name not in PRIOR_CORPORA:
         return shipped_prior()

@@ -15,7 +15,8 @@ from stock_loop import StockResult, corpus_videos, stock_loop
 
 from signtrellis.app.extraction import load_recordings
 from signtrellis.app.recognition.classify import classify_recording
-from signtrellis.app.recognition.model import Model, load_model
+from signtrellis.app.recognition.model import Model
+from signtrellis.app.recognition.model_file import load_model
 from signtrellis.app.recognition.training import train_model
 from signtrellis.app.types import Example
 from signtrellis.features.geometry import raised_hands

@@ -12,7 +12,8 @@ from signtrellis.app.evaluation.word_errors import total_word_errors
 from signtrellis.app.extraction import load_recordings
 from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.decoder import transcribe_recording
-from signtrellis.app.recognition.model import Model, load_model
+from signtrellis.app.recognition.model import Model
+from signtrellis.app.recognition.model_file import load_model
 from signtrellis.app.recognition.training import train_model
 from signtrellis.app.types import STARTERS, Example
 from signtrellis.features.recording import Recording

@@ -102,6 +102,6 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
 
 def prior_setting(name: str | None) -> dict[str, Any]:
     """`train_model`'s keyword argument for --prior."""
-    from ..recognition.prior import load_prior
+    from ..recognition.model_file import load_prior
 
     return {} if name is None else {"prior": None if name.lower() == "none" else load_prior(Path(name))}

@@ -31,7 +31,7 @@ def classify(
     """
     from ..datasets import expand_inputs
     from ..recognition.classify import classify_recording
-    from ..recognition.model import load_model
+    from ..recognition.model_file import load_model
 
     model, failures = load_model(model_name), Failures()
     paths = expand_inputs(inputs, failures)

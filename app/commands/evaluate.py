@@ -81,7 +81,7 @@ def evaluate(
     from ..evaluation.folds import identical_clips, split_clips
     from ..evaluation.summary import Summary
     from ..evaluation.trials import Settings, cross_validate, try_model
-    from ..recognition.model import load_model, model_path
+    from ..recognition.model_file import load_model, model_path
 
     others = [None if model_name is None else model_path(model_name), prior_name, grammar_spec]
     check_outputs([report] if report else [], [*(clip.path for clip in clips), *label_files(data), *others])

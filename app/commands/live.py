@@ -57,7 +57,7 @@ def live(
     from ..live.lines import TextLines
     from ..live.session import Messages, Session
     from ..outputs import JsonLines, KeyPresses, Osc, Sink
-    from ..recognition.model import model_path
+    from ..recognition.model_file import model_path
     from ..teaching.folder import Vocabulary
     from ..teaching.teacher import Teacher
 

@@ -34,7 +34,7 @@ def show(sign: str | None, model_name: str, output: Path | None, as_json: bool) 
     """
     from ...features.io.files import check_outputs
     from ..datasets import known_sign, normalise_sign
-    from ..recognition.model import load_model, model_path
+    from ..recognition.model_file import load_model, model_path
 
     if output and sign is None:
         raise click.UsageError("Name the SIGN to animate.")

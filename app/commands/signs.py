@@ -152,7 +152,7 @@ def _change(folder: Path, change: Callable[["Vocabulary"], Result]) -> Result:
 
 def _change_copy(model_name: str | None, output: Path | None, change: Callable[["Model"], "Model"]) -> None:
     from ...features.io.files import check_outputs
-    from ..recognition.model import load_model, model_path
+    from ..recognition.model_file import load_model, model_path
 
     if not model_name or not output:
         raise click.UsageError("--model and --output go together.")

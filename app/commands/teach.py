@@ -56,7 +56,7 @@ def teach(
     from ..live.launch import run_live
     from ..live.lines import TextLines
     from ..live.session import Messages, Session
-    from ..recognition.model import model_path
+    from ..recognition.model_file import model_path
     from ..teaching.folder import Vocabulary
     from ..teaching.lesson import COUNTDOWN, lesson_for
     from ..teaching.teacher import Teacher, sign_named

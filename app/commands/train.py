@@ -64,7 +64,7 @@ def train(
     failures = Failures()
     clips = find_clips(data, tiers=tiers, on_error=failures)
 
-    from ..recognition.model import load_model, model_path
+    from ..recognition.model_file import load_model, model_path
     from ..recognition.training import train_model
 
     others = [None if base_name is None else model_path(base_name), prior_name]

@@ -63,7 +63,7 @@ def transcribe(
     from ..recognition.alignment import align_recording
     from ..recognition.decoder import transcribe_recording
     from ..recognition.grammars import load_grammar
-    from ..recognition.model import load_model, model_path
+    from ..recognition.model_file import load_model, model_path
 
     failures = Failures()
     paths = expand_inputs(inputs, failures)

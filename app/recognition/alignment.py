@@ -11,7 +11,7 @@ from ...hmm.inference import viterbi
 from ...hmm.network import word_segments
 from ...hmm.word_graph import WordGraph
 from ..types import Detection, Hand
-from .classify import judge, mirror_odds
+from .classify import mirror_odds, rescore
 from .decoding_graph import network_of, score_ways, stream_columns
 from .model import Model
 from .observations import any_raised, trimmed
@@ -38,7 +38,7 @@ def align_recording(
     found = []
     for sign, first, last in word_segments(network, path):
         own = trimmed(rows[first : last + 1])
-        confidence = judge(model, own, odds, including=sign).probabilities[sign] if len(own) else 0.0
+        confidence = rescore(model, own, odds, including=sign).probabilities[sign] if len(own) else 0.0
         found.append(
             Detection(
                 sign,

@@ -8,7 +8,7 @@ import numpy as np
 from ..types import BACKGROUND
 from .fitting import Utterance
 from .rescoring import CUES, SHORTLIST, Evidence, as_if_untaught, gather, score, shortlist
-from .sign_models import Vocabulary
+from .sign_models import SignModels
 
 # People mostly make signs that they have taught: an untaught one counts for this much of a taught one.
 UNTAUGHT_WEIGHT = 0.1
@@ -26,7 +26,7 @@ _UNLIKE_ONE = {
 PLAIN_WEIGHTS = np.array([_UNLIKE_ONE.get(cue, 1.0) for cue in CUES])
 
 
-class Case(NamedTuple):
+class CalibrationSample(NamedTuple):
     """A stretch's evidence, with the answer known."""
 
     cues: np.ndarray
@@ -42,21 +42,21 @@ def probabilities(evidence: Evidence, weights: np.ndarray) -> np.ndarray:
     return odds / odds.sum()
 
 
-def cases_of(vocabulary: Vocabulary, take: Utterance) -> list[Case]:
+def cases_of(vocabulary: SignModels, take: Utterance) -> list[CalibrationSample]:
     """What a take teaches that the vocabulary was not trained on: its sign, and an untaught one."""
     (own,), scored = take.chains, score(vocabulary, take.rows)
     taught = gather(vocabulary, scored, shortlist(scored, SHORTLIST + 1))
     untaught = as_if_untaught(vocabulary, scored, taught, own)
     no_sign = np.array([*(vocabulary.names[index] == BACKGROUND for index in untaught.chains), True])
-    cases = [Case(untaught.cues, no_sign, UNTAUGHT_WEIGHT)]
+    cases = [CalibrationSample(untaught.cues, no_sign, UNTAUGHT_WEIGHT)]
     if vocabulary.names[own] != BACKGROUND:
         # A sign that missed the shortlist would be misnamed, so "no sign" is the best answer left.
         correct = np.r_[taught.chains == own, own not in taught.chains]
-        cases.append(Case(taught.cues, correct, 1.0))
+        cases.append(CalibrationSample(taught.cues, correct, 1.0))
     return cases
 
 
-def fit_weights(cases: Sequence[Case], start: np.ndarray, stiffness: float) -> np.ndarray:
+def fit_weights(cases: Sequence[CalibrationSample], start: np.ndarray, stiffness: float) -> np.ndarray:
     """Maximise the cases' conditional likelihood by Newton's method, with the weights tied to `start`.
 
     The constant for "no sign" is tied loosely, so that the other weights need not bend to set a threshold.

@@ -24,7 +24,7 @@ LONGEST_CLIP = 60
 """Seconds with a hand raised."""
 
 
-class Verdict(NamedTuple):
+class SegmentPosterior(NamedTuple):
     probabilities: dict[str, float]
     """Of the likeliest signs. The rest is "no sign"."""
     mirror_evidence: float
@@ -37,7 +37,7 @@ class Verdict(NamedTuple):
     def no_sign(self) -> float:
         return max(1 - sum(self.probabilities.values()), 1e-12)
 
-    def doubting(self, factor: float) -> "Verdict":
+    def doubting(self, factor: float) -> "SegmentPosterior":
         """The verdict if "no sign" is `factor` times as likely beforehand."""
         total = 1 + (factor - 1) * self.no_sign
         return self._replace(probabilities={sign: p / total for sign, p in self.probabilities.items()})
@@ -63,9 +63,9 @@ def checked_sensitivity(sensitivity: float) -> float:
     return sensitivity
 
 
-def judge(
+def rescore(
     model: Model, rows: np.ndarray, odds: float, *, size: int = SHORTLIST, including: str | None = None
-) -> Verdict:
+) -> SegmentPosterior:
     """Weigh a stretch both ways round, given the log `odds` of the mirror."""
     vocabulary = model.vocabulary
     if np.isinf(odds):
@@ -88,7 +88,7 @@ def judge(
         for index, probability in zip(chains, shares[:-1].tolist(), strict=True):
             if (sign := vocabulary.names[index]) != BACKGROUND:
                 found[sign] = found.get(sign, 0.0) + probability
-    return Verdict(found, evidence)
+    return SegmentPosterior(found, evidence)
 
 
 def classify_recording(
@@ -107,8 +107,8 @@ def classify_recording(
     if not len(rows):
         # The signs whose hands the tracker loses most often come first.
         blank = np.full((int(RATE), observed.shape[1]), np.nan, np.float32)
-        ranked = judge(model, blank, odds, size=max(top, SHORTLIST)).ranked()
+        ranked = rescore(model, blank, odds, size=max(top, SHORTLIST)).ranked()
         return Classification(None, [Candidate(sign, 0.0) for sign, _ in ranked[:top]])
-    verdict = judge(model, rows, odds, size=max(top, SHORTLIST))
+    verdict = rescore(model, rows, odds, size=max(top, SHORTLIST))
     ranked = verdict.ranked()
     return Classification(ranked[0].sign if verdict.passes(sensitivity) else None, ranked[:top])

@@ -12,7 +12,7 @@ from ...hmm.network import FILLER, Segment, WordSegmenter
 from ...hmm.online import OnlineViterbi, Path
 from ..types import Belief, Detection, Hand
 from .belief import BeliefFilter
-from .classify import checked_sensitivity, judge, mirror_odds
+from .classify import checked_sensitivity, mirror_odds, rescore
 from .decoding_graph import score_ways, stream_columns, stream_network
 from .grammars import Grammar
 from .model import Model
@@ -179,7 +179,7 @@ class Decoder:
         self._judged, (times, rows) = segment, self._stretch(segment)
         if len(times) < FEWEST_STEPS:
             return None
-        verdict = judge(self.model, rows, self._odds, including=segment.word)
+        verdict = rescore(self.model, rows, self._odds, including=segment.word)
         verdict = verdict.doubting(self._scrap_doubt(segment.word, len(rows)))
         sign, probability = verdict.ranked()[0]
         accepted = verdict.passes(self._sensitivity)

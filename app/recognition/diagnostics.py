@@ -4,14 +4,14 @@ import numpy as np
 
 from ..types import BACKGROUND
 from .observations import LAYOUT
-from .sign_models import Vocabulary
+from .sign_models import SignModels
 
 PARTS = 4
 # Two sets of three takes of one sign by one signer mostly lie closer than this.
 TOO_CLOSE = 24.0
 
 
-def outlines(vocabulary: Vocabulary) -> np.ndarray:
+def outlines(vocabulary: SignModels) -> np.ndarray:
     """(chains, PARTS, features): each chain's mean row in equal parts of its time; NaN for an unused hand."""
     statistics, chain_of_state = vocabulary.statistics, vocabulary.chain_of_state
     starts, durations = vocabulary.bounds[:-1], vocabulary.durations
@@ -30,7 +30,7 @@ def outlines(vocabulary: Vocabulary) -> np.ndarray:
     return np.stack(parts, axis=1).astype(np.float32)
 
 
-def distances(vocabulary: Vocabulary, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def distances(vocabulary: SignModels, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The mean squared distance between two sets of outlines, in units of the noise."""
 
     def points(rows: np.ndarray) -> np.ndarray:
@@ -41,7 +41,7 @@ def distances(vocabulary: Vocabulary, first: np.ndarray, second: np.ndarray) -> 
     return np.maximum((a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T, 0) / PARTS
 
 
-def rivals(vocabulary: Vocabulary, count: int) -> np.ndarray:
+def rivals(vocabulary: SignModels, count: int) -> np.ndarray:
     """(chains, count) each chain itself, then those most like it."""
     own = outlines(vocabulary)
     apart = distances(vocabulary, own, own)
@@ -49,7 +49,7 @@ def rivals(vocabulary: Vocabulary, count: int) -> np.ndarray:
     return np.argsort(apart, axis=1)[:, :count]
 
 
-def too_alike(vocabulary: Vocabulary, chains: list[int]) -> dict[str, str]:
+def too_alike(vocabulary: SignModels, chains: list[int]) -> dict[str, str]:
     """For each of these signs that has one, another sign that it is hard to tell from."""
     own, names = outlines(vocabulary), vocabulary.names
     apart = distances(vocabulary, own[chains], own)

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ...hmm.baum_welch import baum_welch, e_step
-from ...hmm.emissions.statistics import Pooled
+from ...hmm.emissions.statistics import SufficientStatistics
 from ...hmm.inference import viterbi
 from ...hmm.network import build_network, word_segments
 from ...hmm.training_set import TrainingSet
 from ...hmm.word_graph import WordGraph
 from .chains import filler
-from .sign_models import Vocabulary
+from .sign_models import SignModels
 
 # Few, soft steps: run to convergence, the states would fit the quirks of their few examples.
 SHARPNESS = 0.6
@@ -28,7 +28,7 @@ class Utterance(NamedTuple):
     signer: str | None = None
 
 
-def _training_set(vocabulary: Vocabulary, takes: Sequence[Utterance]) -> TrainingSet:
+def _training_set(vocabulary: SignModels, takes: Sequence[Utterance]) -> TrainingSet:
     numbered = [
         np.column_stack([take.rows, np.full(len(take.rows), number, np.float32)])
         for number, take in enumerate(takes)
@@ -39,12 +39,12 @@ def _training_set(vocabulary: Vocabulary, takes: Sequence[Utterance]) -> Trainin
 
 
 def flat_start(
-    earlier: Vocabulary, takes: Sequence[Utterance], *, iterations: int | None = None
-) -> Vocabulary:
+    earlier: SignModels, takes: Sequence[Utterance], *, iterations: int | None = None
+) -> SignModels:
     """Add takes from a flat start, in which only their transcripts say which frame belongs where."""
     if iterations is None:
         iterations = SENTENCE_ITERATIONS if any(len(take.chains) > 1 for take in takes) else CLIP_ITERATIONS
-    start = replace(earlier.emission, earlier=earlier.statistics, sharpness=SHARPNESS)
+    start = replace(earlier.emission, earlier=earlier.statistics, acoustic_scale=SHARPNESS)
     trained = baum_welch(
         _training_set(earlier, takes),
         start,
@@ -56,13 +56,13 @@ def flat_start(
     return replace(earlier, statistics=trained.emission.statistics)
 
 
-def expected_statistics(vocabulary: Vocabulary, takes: Sequence[Utterance]) -> Pooled:
+def expected_statistics(vocabulary: SignModels, takes: Sequence[Utterance]) -> SufficientStatistics:
     """The E-step: the statistics of these takes alone."""
-    emission = replace(vocabulary.emission, sharpness=SHARPNESS)
+    emission = replace(vocabulary.emission, acoustic_scale=SHARPNESS)
     return e_step(_training_set(vocabulary, takes), emission).statistics.total()
 
 
-def force_align(vocabulary: Vocabulary, sentence: Utterance) -> list[Utterance]:
+def force_align(vocabulary: SignModels, sentence: Utterance) -> list[Utterance]:
     """A take for each sign of the sentence, where Viterbi places it."""
     if len(sentence.chains) == 1:
         return [sentence]

@@ -9,7 +9,7 @@ from .chains import lone_chain
 from .diagnostics import distances, outlines
 from .fitting import Utterance, flat_start
 from .observations import PAIR_STREAM, mirrored, raised, speeds
-from .sign_models import Vocabulary
+from .sign_models import SignModels
 
 # A lean beyond this says that one hand leads.
 CLEAR_LEAN = 0.15
@@ -28,7 +28,7 @@ def lean(rows: np.ndarray) -> float:
     return float((right - left) / max(right + left, 1e-9))
 
 
-def facing_one_way(earlier: Vocabulary, takes: list[Utterance]) -> list[Utterance]:
+def facing_one_way(earlier: SignModels, takes: list[Utterance]) -> list[Utterance]:
     """Mirror the takes of left-handers: those led by the left hand that fit the other takes better so."""
     suspect = [len(take.chains) == 1 and lean(take.rows) < -CLEAR_LEAN for take in takes]
     trusted = [take for take, doubted in zip(takes, suspect, strict=True) if not doubted]
@@ -44,7 +44,7 @@ def facing_one_way(earlier: Vocabulary, takes: list[Utterance]) -> list[Utteranc
     ]
 
 
-def _better_way(vocabulary: Vocabulary, take: Utterance) -> Utterance:
+def _better_way(vocabulary: SignModels, take: Utterance) -> Utterance:
     """The take or its mirror image, whichever fits its chain better."""
     emission, columns = vocabulary.emission, np.r_[vocabulary.states(take.chains[0]), vocabulary.bounds[-1]]
 
@@ -56,7 +56,7 @@ def _better_way(vocabulary: Vocabulary, take: Utterance) -> Utterance:
     return take._replace(rows=flipped) if fit(flipped) > fit(take.rows) + CLEAR_GAIN * len(flipped) else take
 
 
-def mirror_pairs(vocabulary: Vocabulary) -> list[tuple[str, str]]:
+def mirror_pairs(vocabulary: SignModels) -> list[tuple[str, str]]:
     """Signs that the mirror would turn into each other: one made by either hand, or two opposite sweeps."""
     own = outlines(vocabulary)
     apart, in_mirror = distances(vocabulary, own, own), distances(vocabulary, mirrored(own), own)
@@ -74,7 +74,7 @@ def mirror_pairs(vocabulary: Vocabulary) -> list[tuple[str, str]]:
     return [pair for pair in pairs if BACKGROUND not in pair]
 
 
-def _sweeps(vocabulary: Vocabulary) -> np.ndarray:
+def _sweeps(vocabulary: SignModels) -> np.ndarray:
     """(chains,) 1 or -1 for one hand whose main stroke is a wide sweep to the right or left, else 0."""
     statistics, sweeps = vocabulary.statistics, np.zeros(len(vocabulary.names))
     rooted = statistics.means[:, hand_features.HANDSHAPES[0]][:, hand_features.VELOCITY]

@@ -5,7 +5,7 @@ import numpy as np
 from ...features import hand_features
 from ...features.normalise import Normaliser
 from ...features.recording import Recording
-from ...hmm.emissions.statistics import Layout
+from ...hmm.emissions.statistics import StreamLayout
 
 # Trackers confuse left and right, so a state may read a frame's hands the other way round, at this cost.
 SWAP_COST = 4.0
@@ -15,7 +15,7 @@ _MIRROR_ORDER, _MIRROR_SIGNS = hand_features.permutation(mirrored=True, swapped=
 _PLACES, _FORMS = hand_features.LOCATIONS, hand_features.HANDSHAPES
 
 # A hand's place is a stream of its own, so that a close-up or an unusual framing can't outvote its shape.
-LAYOUT = Layout(
+LAYOUT = StreamLayout(
     streams=(
         _PLACES[0],
         _FORMS[0],

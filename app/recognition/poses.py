@@ -7,12 +7,12 @@ from ...features.geometry import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE
 from ...features.normalise import RATE
 from ...features.recording import Recording
 from .observations import FORM_STREAMS, PAIR_STREAM
-from .sign_models import Vocabulary
+from .sign_models import SignModels
 
 FACE_WIDTH = 0.16
 
 
-def mean_poses(vocabulary: Vocabulary, chain: int) -> Recording:
+def mean_poses(vocabulary: SignModels, chain: int) -> Recording:
     """The chain's states, each for its usual time, with a smooth way from one to the next."""
     states, statistics = vocabulary.states(chain), vocabulary.statistics
     ends = np.cumsum(vocabulary.durations[states])

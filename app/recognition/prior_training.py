@@ -8,10 +8,10 @@ import numpy as np
 from ...features.errors import SigntrellisError
 from ...hmm.emissions.lda import Moments, moments_of
 from ..types import Example
-from .calibration import PLAIN_WEIGHTS, Case, cases_of, fit_weights
+from .calibration import PLAIN_WEIGHTS, CalibrationSample, cases_of, fit_weights
 from .fitting import Utterance, expected_statistics, flat_start
-from .prior import Prior
-from .sign_models import Vocabulary
+from .model import TrainingPrior
+from .sign_models import SignModels
 from .training import no_signs, takes_of
 
 # Practice vocabularies, as (signs, examples of each), and the clips that each is tested on.
@@ -20,7 +20,7 @@ TESTS, STIFFNESS = 80, 100.0
 FEWEST_SIGNS, FEWEST_EXAMPLES = 8, 4
 
 
-def learn_prior(corpora: Sequence[Sequence[Example]], credit: str = "") -> Prior:
+def learn_prior(corpora: Sequence[Sequence[Example]], credit: str = "") -> TrainingPrior:
     """Learn from corpora of single signs, each with many signs and signers. Each corpus counts equally.
 
     The weights of the evidence come from practice vocabularies. Each is drawn from half of a corpus's
@@ -29,16 +29,16 @@ def learn_prior(corpora: Sequence[Sequence[Example]], credit: str = "") -> Prior
     random = np.random.default_rng(0)
     signs = [_by_sign(corpus) for corpus in corpora]
     moments = [_moments(corpus) for corpus in corpora]
-    cases: list[Case] = []
+    cases: list[CalibrationSample] = []
     for index, own in enumerate(signs):
         for half in (0, 1):
             others = [*moments[:index], *moments[index + 1 :]]
             others.append(_moments([example for sign in own[1 - half :: 2] for example in sign]))
-            start = no_signs(Prior(_mean(others), PLAIN_WEIGHTS, ""))
+            start = no_signs(TrainingPrior(_mean(others), PLAIN_WEIGHTS, ""))
             for size, shots in PRACTICE:
                 drawn = [own[half::2][n] for n in random.permutation(len(own[half::2]))[:size]]
                 cases += _practice(start, drawn, shots, random)
-    return Prior(_mean(moments), fit_weights(cases, PLAIN_WEIGHTS, STIFFNESS), credit)
+    return TrainingPrior(_mean(moments), fit_weights(cases, PLAIN_WEIGHTS, STIFFNESS), credit)
 
 
 def _by_sign(corpus: Sequence[Example]) -> list[list[Example]]:
@@ -55,7 +55,7 @@ def _by_sign(corpus: Sequence[Example]) -> list[list[Example]]:
     return usable
 
 
-def _fitted(examples: Sequence[Example], start: Vocabulary) -> Vocabulary:
+def _fitted(examples: Sequence[Example], start: SignModels) -> SignModels:
     earlier, takes, _ = takes_of(examples, start)
     counts = np.bincount([take.chains[0] for take in takes], minlength=len(earlier.names))
     return replace(
@@ -72,8 +72,8 @@ def _mean(moments: Sequence[Moments]) -> Moments:
 
 
 def _practice(
-    start: Vocabulary, signs: list[list[Example]], shots: int, random: np.random.Generator
-) -> list[Case]:
+    start: SignModels, signs: list[list[Example]], shots: int, random: np.random.Generator
+) -> list[CalibrationSample]:
     """Teach each sign from a few examples; test on others, by other signers where there are any."""
     taught, tests = [], []
     for examples in signs:

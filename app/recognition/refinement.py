@@ -14,7 +14,7 @@ from .chains import lone_chain
 from .diagnostics import rivals
 from .fitting import Utterance, by_chain
 from .observations import LAYOUT
-from .sign_models import Vocabulary
+from .sign_models import SignModels
 
 ITERATIONS, RIVALS = 3, 8
 # Well below the calibrated scale, so that takes which are only just right count too.
@@ -22,7 +22,7 @@ SCALE = 0.3
 STEP = 2.0
 
 
-def refined(vocabulary: Vocabulary, takes: Sequence[Utterance]) -> Vocabulary:
+def refined(vocabulary: SignModels, takes: Sequence[Utterance]) -> SignModels:
     contests = rivals(vocabulary, RIVALS)
     groups = {
         own: (np.concatenate([takes[n].rows for n in numbers]), [len(takes[n].rows) for n in numbers])
@@ -40,7 +40,7 @@ def refined(vocabulary: Vocabulary, takes: Sequence[Utterance]) -> Vocabulary:
 
 
 def _add_contest(
-    vocabulary: Vocabulary,
+    vocabulary: SignModels,
     chains: np.ndarray,
     rows: np.ndarray,
     lengths: list[int],

@@ -12,7 +12,7 @@ from ...hmm.inference import forward, forward_backward
 from ...hmm.jit import kernel
 from .chains import lone_chain
 from .observations import FORM_STREAMS, PLACE_STREAMS
-from .sign_models import Vocabulary
+from .sign_models import SignModels
 
 SHORTLIST = 6
 FOR_SIGN = (
@@ -54,7 +54,7 @@ class Evidence(NamedTuple):
     """(len(chains) + 1, len(CUES)). The last row is for "no sign"."""
 
 
-def score(vocabulary: Vocabulary, rows: np.ndarray) -> Scored:
+def score(vocabulary: SignModels, rows: np.ndarray) -> Scored:
     prepared = vocabulary.emission.prepare(rows)
     readings = vocabulary.emission.by_reading(prepared)
     frames, network = readings.max(axis=1).astype(float), vocabulary.side_by_side
@@ -67,7 +67,7 @@ def shortlist(scored: Scored, size: int = SHORTLIST) -> np.ndarray:
     return np.argsort(-scored.fits)[:size]
 
 
-def gather(vocabulary: Vocabulary, scored: Scored, chains: np.ndarray) -> Evidence:
+def gather(vocabulary: SignModels, scored: Scored, chains: np.ndarray) -> Evidence:
     emission, cues = vocabulary.emission, np.zeros((len(chains) + 1, len(CUES)))
     spans = np.array(
         [(emission.spans[it].start, emission.spans[it].stop) for it in PLACE_STREAMS + FORM_STREAMS]
@@ -83,7 +83,7 @@ def gather(vocabulary: Vocabulary, scored: Scored, chains: np.ndarray) -> Eviden
     return Evidence(chains, cues)
 
 
-def as_if_untaught(vocabulary: Vocabulary, scored: Scored, evidence: Evidence, chain: int) -> Evidence:
+def as_if_untaught(vocabulary: SignModels, scored: Scored, evidence: Evidence, chain: int) -> Evidence:
     """The evidence there would be if the vocabulary lacked this chain."""
     others = evidence.chains != chain
     cues = evidence.cues[np.append(others, True)]
@@ -91,7 +91,7 @@ def as_if_untaught(vocabulary: Vocabulary, scored: Scored, evidence: Evidence, c
     return Evidence(evidence.chains[others], cues)
 
 
-def _for_none(vocabulary: Vocabulary, scored: Scored, fits: np.ndarray) -> list[float]:
+def _for_none(vocabulary: SignModels, scored: Scored, fits: np.ndarray) -> list[float]:
     runners_up = np.sort(fits)[-SHORTLIST:-1].clip(min=0).sum() / (SHORTLIST - 1)
     unseen = np.isnan(scored.prepared[:, :, vocabulary.emission.spans[0].start]).all(axis=1).mean()
     return [1.0, runners_up / _NATS, unseen]

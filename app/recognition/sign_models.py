@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from ...hmm.emissions.lda import Moments
-from ...hmm.emissions.statistics import Pooled
-from ...hmm.emissions.tied import DiscriminantEmission
+from ...hmm.emissions.statistics import SufficientStatistics
+from ...hmm.emissions.tied import TiedCovarianceEmission
 from ...hmm.network import Network, build_network
 from ...hmm.topology import Topology
 from ...hmm.word_graph import WordGraph
@@ -17,7 +17,7 @@ from .chains import chain, filler
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
+class SignModels:
     """Each chain models a sign or, under the name BACKGROUND, one movement that is not a sign."""
 
     names: tuple[str, ...]
@@ -25,7 +25,7 @@ class Vocabulary:
     """(chains,) states."""
     examples: np.ndarray
     """(chains,) how many it was trained on."""
-    statistics: Pooled
+    statistics: SufficientStatistics
     prior: Moments | None
 
     @cached_property
@@ -45,8 +45,8 @@ class Vocabulary:
         return np.arange(self.bounds[index], self.bounds[index + 1])
 
     @cached_property
-    def emission(self) -> DiscriminantEmission:
-        return DiscriminantEmission(self.statistics, self.chain_of_state, self.prior)
+    def emission(self) -> TiedCovarianceEmission:
+        return TiedCovarianceEmission(self.statistics, self.chain_of_state, self.prior)
 
     @cached_property
     def durations(self) -> np.ndarray:

@@ -11,18 +11,18 @@ import numpy as np
 
 from ...features.errors import SigntrellisError
 from ...features.normalise import RATE
-from ...hmm.emissions.statistics import Pooled
+from ...hmm.emissions.statistics import SufficientStatistics
 from ..types import BACKGROUND, Example
-from .calibration import PLAIN_WEIGHTS, Case, cases_of, fit_weights
+from .calibration import PLAIN_WEIGHTS, CalibrationSample, cases_of, fit_weights
 from .chains import chain_length
 from .diagnostics import too_alike
 from .fitting import Utterance, by_chain, expected_statistics, flat_start, force_align
 from .handedness import CLEAR_LEAN, facing_one_way, lean, mirror_pairs
-from .model import Model
+from .model import Model, TrainingPrior
+from .model_file import shipped_prior
 from .observations import LAYOUT, any_raised, mirrored, observe, trimmed
-from .prior import Prior, shipped_prior
 from .refinement import refined
-from .sign_models import Vocabulary
+from .sign_models import SignModels
 
 FEWEST_STEPS = 2
 MOST_PAIRS_NAMED = 5
@@ -43,7 +43,7 @@ def train_model(
     examples: Sequence[Example],
     *,
     base: Model | None = None,
-    prior: Prior | Literal["shipped"] | None = "shipped",
+    prior: TrainingPrior | Literal["shipped"] | None = "shipped",
     progress: Callable[[float], None] | None = None,
 ) -> Training:
     """Train a model, or add to a copy of `base`, which brings its own prior."""
@@ -101,12 +101,12 @@ def _likeness_notes(alike: dict[str, str]) -> list[str]:
     return [f"These look very alike and may be confused: {listed}{more}."] if pairs else []
 
 
-def no_signs(prior: Prior | None) -> Vocabulary:
+def no_signs(prior: TrainingPrior | None) -> SignModels:
     none = np.zeros(0, int)
-    return Vocabulary((), none, none, Pooled.empty(LAYOUT, 0), prior.moments if prior else None)
+    return SignModels((), none, none, SufficientStatistics.empty(LAYOUT, 0), prior.moments if prior else None)
 
 
-def takes_of(examples: Sequence[Example], start: Vocabulary) -> tuple[Vocabulary, list[Utterance], list[str]]:
+def takes_of(examples: Sequence[Example], start: SignModels) -> tuple[SignModels, list[Utterance], list[str]]:
     """The vocabulary with an untrained chain for each new sign, the usable takes, and notes on the rest."""
     usable, background, notes = [], [], []
     for number, example in enumerate(examples, 1):
@@ -150,8 +150,8 @@ def takes_of(examples: Sequence[Example], start: Vocabulary) -> tuple[Vocabulary
 
 
 def fit_vocabulary(
-    earlier: Vocabulary, takes: list[Utterance], report: Callable[[float], None]
-) -> tuple[Vocabulary, list[Utterance], list[Case]]:
+    earlier: SignModels, takes: list[Utterance], report: Callable[[float], None]
+) -> tuple[SignModels, list[Utterance], list[CalibrationSample]]:
     """The vocabulary with the takes added; the takes as single signs, all one way round; held-out cases."""
     takes = facing_one_way(earlier, takes)
     rough = flat_start(earlier, takes)
@@ -161,7 +161,7 @@ def fit_vocabulary(
     folds = _folds(earlier, takes)
     parts = {fold: expected_statistics(rough, members) for fold, members in folds.items()}
 
-    def without(held_out: int | None) -> Vocabulary:
+    def without(held_out: int | None) -> SignModels:
         kept = [fold for fold in folds if fold != held_out]
         counts = Counter(take.chains[0] for fold in kept for take in folds[fold])
         examples = earlier.examples + [counts[index] for index in range(len(earlier.names))]
@@ -171,15 +171,15 @@ def fit_vocabulary(
     vocabulary, cases = without(None), []
     for fold, members in folds.items():
         report(0.5 + 0.3 * len(cases) / (2 * min(len(takes), MOST_HELD_OUT)))
-        judge = vocabulary if fold == FOLDS else without(fold)
+        rescore = vocabulary if fold == FOLDS else without(fold)
         if fold == FOLDS:
             members = [take for take in members if earlier.names[take.chains[0]] == BACKGROUND]
         for take in members[:: 1 + len(takes) // MOST_HELD_OUT]:
-            cases += cases_of(judge, take)
+            cases += cases_of(rescore, take)
     return vocabulary, takes, cases
 
 
-def _folds(earlier: Vocabulary, takes: Sequence[Utterance]) -> dict[int, list[Utterance]]:
+def _folds(earlier: SignModels, takes: Sequence[Utterance]) -> dict[int, list[Utterance]]:
     """Deal each sign's takes into folds. Fold number FOLDS holds the takes that are alone in their chain."""
     folds: dict[int, list[Utterance]] = {}
     for index, numbers in by_chain(takes).items():

@@ -23,7 +23,8 @@ from ...features.recording import Recording
 from ..datasets import Clip, load_clips, sign_folder
 from ..datasets.clip import raise_error
 from ..datasets.folders import read_sign_folders
-from ..recognition.model import Model, load_model
+from ..recognition.model import Model
+from ..recognition.model_file import load_model
 from ..recognition.training import Training, train_model
 from ..types import BACKGROUND, TAUGHT_MODEL, Example
 

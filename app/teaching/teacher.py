@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ...features.recording import Landmarks, Recording
 from ..datasets import normalise_sign, sign_folder
 from ..display.view import Notice, quoted
-from ..recognition.model import Model, load_model
+from ..recognition.model import Model
+from ..recognition.model_file import load_model
 from ..types import BACKGROUND, Example
 from .cutter import Refusal, Take
 from .folder import Vocabulary, learn

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .statistics import Pooled
+from .statistics import SufficientStatistics
 
 # An offset that lasts a whole sequence does not average out over its frames, so it counts this much extra.
 DRIFT_WEIGHT = 4.0
@@ -25,7 +25,7 @@ class Moments(NamedTuple):
     """(width, width) covariance of the states' means."""
 
 
-class Projection(NamedTuple):
+class Lda(NamedTuple):
     """`(row[stream] - centre) @ matrix` has unit noise, and variance `spread` between the states."""
 
     centre: np.ndarray
@@ -33,7 +33,7 @@ class Projection(NamedTuple):
     spread: np.ndarray
 
 
-def moments_of(statistics: Pooled, prior: Moments | None = None) -> Moments:
+def moments_of(statistics: SufficientStatistics, prior: Moments | None = None) -> Moments:
     """Estimate the moments, leaning on the prior as far as the statistics are thin."""
     width = statistics.layout.width
     moments = Moments(np.zeros(width), np.zeros((width, width)), np.zeros((width, width)))
@@ -57,7 +57,7 @@ def moments_of(statistics: Pooled, prior: Moments | None = None) -> Moments:
     return moments
 
 
-def _noise(statistics: Pooled, index: int) -> np.ndarray:
+def _noise(statistics: SufficientStatistics, index: int) -> np.ndarray:
     stream, count = statistics.layout.streams[index], max(statistics.degrees_of_freedom[index], 1.0)
     plain = statistics.within[stream, stream] / count
     weighted = plain + DRIFT_WEIGHT * statistics.drift[stream, stream] / count
@@ -66,11 +66,11 @@ def _noise(statistics: Pooled, index: int) -> np.ndarray:
     return weighted * np.trace(np.linalg.solve(weighted + ridge, plain + ridge)) / len(plain)
 
 
-def project(moments: Moments, stream: slice, directions: int) -> Projection:
+def project(moments: Moments, stream: slice, directions: int) -> Lda:
     """Linear discriminant analysis, with the noise shrunk towards its diagonal and floored."""
     noise = moments.noise[stream, stream]
     floor = DIAGONAL_SHARE * np.abs(noise.diagonal()) + 1e-5
     whitening = np.linalg.inv(np.linalg.cholesky((1 - DIAGONAL_SHARE) * noise + np.diag(floor))).T
     spread, axes = np.linalg.eigh(whitening.T @ moments.spread[stream, stream] @ whitening)
     widest = slice(None, -directions - 1, -1)
-    return Projection(moments.centre[stream], whitening @ axes[:, widest], np.maximum(spread[widest], 1e-3))
+    return Lda(moments.centre[stream], whitening @ axes[:, widest], np.maximum(spread[widest], 1e-3))

@@ -8,7 +8,7 @@ import numpy as np
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class StreamLayout:
     """How a row of observations divides into streams, and the ways in which it may be read.
 
     A stream is NaN when it is missing. Reading `r` of a row is `row[orders[r]] * signs[r]`; a state takes
@@ -41,10 +41,10 @@ class Layout:
 
 
 @dataclass(frozen=True, eq=False)
-class Pooled:
+class SufficientStatistics:
     """What the frames of any number of sequences say about each state. Two of them add up."""
 
-    layout: Layout
+    layout: StreamLayout
     frames: np.ndarray
     """(states,) expected frames."""
     visits: np.ndarray
@@ -59,7 +59,7 @@ class Pooled:
     """(width, width) the part of that scatter which all frames of a sequence have in common."""
 
     @classmethod
-    def empty(cls, layout: Layout, n_states: int) -> Self:
+    def empty(cls, layout: StreamLayout, n_states: int) -> Self:
         width = layout.width
         (frames, visits), (within, drift) = np.zeros((2, n_states)), np.zeros((2, width, width))
         seen, means = np.zeros((n_states, len(layout.streams))), np.zeros((n_states, width))
@@ -102,13 +102,13 @@ class Pooled:
         return replace(fewer, within=self.within * scale, drift=self.drift * scale)
 
 
-class Sums:
-    """Gathers frames into `Pooled` statistics. Drift is measured from the means of `reference`."""
+class Accumulator:
+    """Gathers frames into `SufficientStatistics`. Drift is measured from the means of `reference`."""
 
-    def __init__(self, reference: Pooled) -> None:
+    def __init__(self, reference: SufficientStatistics) -> None:
         self._reference = reference
         # Until `total`, its means are sums and its scatter is about zero.
-        self._raw = Pooled.empty(reference.layout, len(reference.frames))
+        self._raw = SufficientStatistics.empty(reference.layout, len(reference.frames))
 
     def add(self, rows: np.ndarray, sequences: np.ndarray, states: np.ndarray, weights: np.ndarray) -> None:
         """Add rows with (rows, len(states)) weights. `sequences` numbers the sequence of each row."""
@@ -130,7 +130,7 @@ class Sums:
             offsets /= np.sqrt((own @ weights).sum(axis=1, keepdims=True) + 2)
             raw.drift[stream, stream] += offsets.T @ offsets
 
-    def total(self) -> Pooled:
+    def total(self) -> SufficientStatistics:
         raw = self._raw
         means = raw.means / np.maximum(raw.seen_by_column, 1e-12)
         within = raw.within.copy()

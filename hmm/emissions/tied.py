@@ -11,8 +11,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ..jit import inlined, kernel
-from .lda import Moments, Projection, moments_of, project
-from .statistics import Pooled, Sums
+from .lda import Lda, Moments, moments_of, project
+from .statistics import Accumulator, SufficientStatistics
 
 # Pseudo-frames that pull a state's mean to its word's mean and (over the spread) to the centre,
 # and its chance of seeing a stream to its word's.
@@ -27,7 +27,7 @@ _TABLE_SIZE, _TABLE_REACH = 4096, 64
 class StreamPrior(NamedTuple):
     """What the M-step holds fixed for one stream: the projection, and each state's priors."""
 
-    projection: Projection
+    projection: Lda
     means: np.ndarray
     precision: np.ndarray
     presence: np.ndarray
@@ -43,7 +43,7 @@ class StreamModel(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class DiscriminantEmission:
+class TiedCovarianceEmission:
     """An `Emission` for `baum_welch`. While training, a row's last column must number its sequence.
 
     With `heavy_tails`, each Gaussian becomes a mixture of wider and narrower ones about the same mean, and
@@ -51,14 +51,14 @@ class DiscriminantEmission:
     Baum-Welch step is an exact MAP step and `log_prior` completes its objective.
     """
 
-    statistics: Pooled
+    statistics: SufficientStatistics
     words: np.ndarray
     """(states,) the word that each state belongs to, numbered from 0 in order."""
     prior: Moments | None = None
-    earlier: Pooled | None = None
+    earlier: SufficientStatistics | None = None
     """Statistics from earlier training, which each M-step adds to its own."""
     heavy_tails: bool = True
-    sharpness: float = 1.0
+    acoustic_scale: float = 1.0
     """Scales the log-likelihoods. Below 1, alignments are softer."""
     held: tuple[StreamPrior, ...] | None = None
 
@@ -82,7 +82,7 @@ class DiscriminantEmission:
             priors.append(StreamPrior(projection, word_means * WORD_PULL / precision, precision, presence))
         return tuple(priors)
 
-    def _centres(self, index: int, projection: Projection) -> np.ndarray:
+    def _centres(self, index: int, projection: Lda) -> np.ndarray:
         stream = self.statistics.layout.streams[index]
         return (self.statistics.means[:, stream] - projection.centre) @ projection.matrix
 
@@ -154,14 +154,14 @@ class DiscriminantEmission:
         return totals
 
     def log_likelihoods(self, prepared: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
-        return self.sharpness * self.by_reading(prepared, columns).max(axis=1)
+        return self.acoustic_scale * self.by_reading(prepared, columns).max(axis=1)
 
-    def new_statistics(self) -> Sums:
-        return Sums(self.statistics)
+    def new_statistics(self) -> Accumulator:
+        return Accumulator(self.statistics)
 
     def accumulate(
         self,
-        statistics: Sums,
+        statistics: Accumulator,
         observations: np.ndarray,
         prepared: np.ndarray,
         columns: np.ndarray,
@@ -174,7 +174,7 @@ class DiscriminantEmission:
         sequences = observations[np.nonzero(used)[0], -1]
         statistics.add(layout.read(observations)[used], sequences, states, weights[used])
 
-    def maximised(self, statistics: Sums) -> Self:
+    def maximised(self, statistics: Accumulator) -> Self:
         total = statistics.total()
         return replace(self, statistics=total if self.earlier is None else self.earlier + total)
 
@@ -185,7 +185,7 @@ class DiscriminantEmission:
             total += (
                 PRESENCE_PULL * (np.array([prior.presence, 1 - prior.presence]) * model.terms[1:, :-1]).sum()
             )
-        return self.sharpness * float(total)
+        return self.acoustic_scale * float(total)
 
 
 @cache

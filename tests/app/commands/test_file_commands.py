@@ -20,7 +20,7 @@ from running import run
 
 from signtrellis.app import parallel as cores
 from signtrellis.app.commands import main
-from signtrellis.app.recognition.model import load_model
+from signtrellis.app.recognition.model_file import load_model
 from signtrellis.features.recording import Recording
 
 SIGNS = ["hello", "thanks", "yes"]

@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from signtrellis.app.recognition.classify import classify_recording
-from signtrellis.app.recognition.model import load_model, model_path
-from signtrellis.app.recognition.prior import load_prior, shipped_prior
+from signtrellis.app.recognition.model_file import load_model, load_prior, model_path, shipped_prior
 from signtrellis.app.recognition.prior_training import learn_prior
 from signtrellis.app.recognition.training import train_model
 from signtrellis.app.types import STARTERS
@@ -19,6 +18,7 @@ from signtrellis.features.recording import Recording
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 VERSION_1 = FIXTURES / "model-v1.model"
+DEMO = Path(__file__).parents[3] / "data" / "demo"
 
 
 def rewritten(path, header=(), **changes):
@@ -138,3 +138,18 @@ def test_a_prior_is_learned_saved_and_used(tmp_path):
     assert (classify_recording(model, story("yes")).sign, model.credit) == ("yes", "Made up.")
     with pytest.raises(SigntrellisError, match="needs 8 signs"):
         learn_prior([acted])
+
+
+@pytest.mark.parametrize(
+    ("clip", "scores"),
+    [
+        (FIXTURES / "model-v1-hello.npz", {"hello": 0.0, "yes": -25.694, "thanks": -26.929}),
+        (FIXTURES / "model-v1-thanks.npz", {"thanks": 0.0, "yes": -23.322, "hello": -24.617}),
+        (FIXTURES / "model-v1-yes.npz", {"yes": 0.0, "thanks": -20.073, "hello": -21.948}),
+        (DEMO / "book.npz", {"hello": -3.532, "thanks": -3.83, "yes": -4.023}),
+        (DEMO / "eat.npz", {"yes": -4.894, "thanks": -5.664, "hello": -6.172}),
+    ],
+)
+def test_a_version_1_model_gives_the_log_probabilities_of_the_first_release(clip, scores):
+    found = classify_recording(load_model(VERSION_1), Recording.load(clip)).candidates
+    assert {sign: np.log(probability) for sign, probability in found} == pytest.approx(scores, abs=0.005)

@@ -5,13 +5,13 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from signtrellis.hmm.baum_welch import baum_welch
-from signtrellis.hmm.emissions.statistics import Layout, Pooled, Sums
-from signtrellis.hmm.emissions.tied import PRESENCE_WEIGHT, DiscriminantEmission
+from signtrellis.hmm.emissions.statistics import Accumulator, StreamLayout, SufficientStatistics
+from signtrellis.hmm.emissions.tied import PRESENCE_WEIGHT, TiedCovarianceEmission
 from signtrellis.hmm.topology import Topology
 from signtrellis.hmm.training_set import TrainingSet
 
 WORDS = np.repeat([0, 1], 3)
-LAYOUT = Layout(
+LAYOUT = StreamLayout(
     (slice(0, 4), slice(4, 8)),
     (3, 4),
     np.array([range(8), [4, 5, 6, 7, 0, 1, 2, 3]]),
@@ -31,7 +31,7 @@ def sequences(random, count, means):
 
 
 def pooled(pairs):
-    sums = Sums(Pooled.empty(LAYOUT, 6))
+    sums = Accumulator(SufficientStatistics.empty(LAYOUT, 6))
     for rows, states in pairs:
         sums.add(rows[:, :8].astype(float), rows[:, 8], np.arange(6), np.eye(6)[states])
     return sums.total()
@@ -59,7 +59,7 @@ def test_statistics_add_up_to_those_of_all_the_frames(seed):
 def test_log_likelihoods_are_gaussian_ratios_of_the_best_reading():
     random = np.random.default_rng(0)
     pairs = list(sequences(random, 10, 2 * random.normal(size=(6, 8))))
-    emission, rows = DiscriminantEmission(pooled(pairs), WORDS, heavy_tails=False), pairs[0][0]
+    emission, rows = TiedCovarianceEmission(pooled(pairs), WORDS, heavy_tails=False), pairs[0][0]
     expected = np.tile(LAYOUT.log_weights[:, None], (len(rows), 1, 6))
     for step, reading in np.ndindex(len(rows), 2):
         for stream, model, prior in zip(
@@ -81,11 +81,13 @@ def test_log_likelihoods_are_gaussian_ratios_of_the_best_reading():
 
 
 @pytest.mark.parametrize("seed", range(8))
-@pytest.mark.parametrize("sharpness", [1.0, 0.6])
-def test_with_the_projection_held_the_objective_never_falls(seed, sharpness):
+@pytest.mark.parametrize("acoustic_scale", [1.0, 0.6])
+def test_with_the_projection_held_the_objective_never_falls(seed, acoustic_scale):
     random = np.random.default_rng(seed)
     data = training_set(list(sequences(random, random.integers(2, 12), random.normal(size=(6, 8)))))
-    start = DiscriminantEmission(Pooled.empty(LAYOUT, 6), WORDS, heavy_tails=False, sharpness=sharpness)
+    start = TiedCovarianceEmission(
+        SufficientStatistics.empty(LAYOUT, 6), WORDS, heavy_tails=False, acoustic_scale=acoustic_scale
+    )
     rough = baum_welch(data, start, flat_start=True, max_iterations=0).emission
     trained = baum_welch(data, replace(rough, held=rough.stream_priors), max_iterations=12, tolerance=None)
     objectives = trained.report.objectives
@@ -96,7 +98,7 @@ def test_with_the_projection_held_the_objective_never_falls(seed, sharpness):
 def test_known_means_are_recovered_from_a_flat_start():
     random = np.random.default_rng(1)
     means = 3 * random.normal(size=(6, 8))
-    start = DiscriminantEmission(Pooled.empty(LAYOUT, 6), WORDS)
+    start = TiedCovarianceEmission(SufficientStatistics.empty(LAYOUT, 6), WORDS)
     trained = baum_welch(
         training_set(list(sequences(random, 200, means))), start, flat_start=True, tolerance=None
     )
@@ -106,7 +108,7 @@ def test_known_means_are_recovered_from_a_flat_start():
 
 def test_one_constant_example_and_empty_states_stay_finite():
     rows = np.tile(np.array([1, 1, 1, 1, *[np.nan] * 4, 0], np.float32), (3, 1))
-    start = DiscriminantEmission(Pooled.empty(LAYOUT, 6), WORDS)
+    start = TiedCovarianceEmission(SufficientStatistics.empty(LAYOUT, 6), WORDS)
     emission = baum_welch(training_set([(rows, [0])]), start, flat_start=True, tolerance=None).emission
     far = np.random.default_rng(0).normal(0, 100, (5, 8)).astype(np.float32)
     assert np.isfinite(emission.log_likelihoods(emission.prepare(np.vstack([rows[:, :8], far])))).all()
