@@ -1,6 +1,9 @@
 """Plain text for the terminal and the window."""
 
 import re
+from collections.abc import Sequence
+
+from .types import BACKGROUND
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -11,4 +14,15 @@ def printable(text: str) -> str:
 
 
 def counted(count: int, noun: str) -> str:
+    """Such as "1 sign" or "2 signs"."""
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def quoted(sign: str) -> str:
+    """A sign's name within a sentence."""
+    return "“not signing”" if sign == BACKGROUND else f"“{sign}”"
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """The first `most` names, and how many more there are."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

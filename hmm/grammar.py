@@ -6,7 +6,7 @@ from itertools import count, pairwise
 
 from ._grammar_syntax import Node, parse
 from .errors import GrammarError
-from .lexicon import Vocabulary
+from .lexicon import Lexicon
 from .word_graph import WordGraph
 
 MAX_CHARACTERS = 1_000_000
@@ -31,7 +31,7 @@ def parse_grammar(text: str, vocabulary: Iterable[str]) -> WordGraph:
     sentences, classes = parse(text)
     if not sentences:
         raise GrammarError("has no sentence. Add a line of words or <classes> without an equals sign.")
-    known = Vocabulary(vocabulary)
+    known = Lexicon(vocabulary)
     if not classes and all(sentence.kind == "word" for sentence in sentences):
         sentences = [_spelled(sentence, known) for sentence in sentences]
     expansion = _Expansion(classes, known)
@@ -42,7 +42,7 @@ def parse_grammar(text: str, vocabulary: Iterable[str]) -> WordGraph:
     return _merged_endings(expansion.deterministic())
 
 
-def _spelled(word: Node, known: Vocabulary) -> Node:
+def _spelled(word: Node, known: Lexicon) -> Node:
     """In a plain list, a word that has no model of its own is spelled, if its letters have."""
     if known.find(word.text) is not None or any(known.find(letter) is None for letter in word.text):
         return word
@@ -52,7 +52,7 @@ def _spelled(word: Node, known: Vocabulary) -> Node:
 class _Expansion:
     """The grammar with its classes written out, as a nondeterministic automaton."""
 
-    def __init__(self, classes: dict[str, Node], known: Vocabulary) -> None:
+    def __init__(self, classes: dict[str, Node], known: Lexicon) -> None:
         self.classes, self.known = classes, known
         self.measures: dict[str, tuple[int, int]] = {}
         self.arcs: dict[int, list[tuple[str, int]]] = defaultdict(list)

@@ -10,7 +10,7 @@ def _folded(word: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).casefold())
 
 
-class Vocabulary:
+class Lexicon:
     """Finds a word however its accents are composed, and in any case where that is unambiguous."""
 
     def __init__(self, words: Iterable[str]) -> None:
@@ -21,6 +21,7 @@ class Vocabulary:
             self._folded[_folded(word)].append(word)
 
     def find(self, written: str) -> str | None:
+        """The word that `written` spells; None if there is none, or several that differ only in case."""
         if (exact := self._exact.get(unicodedata.normalize("NFC", written))) is not None:
             return exact
         alike = self._folded.get(_folded(written), [])

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from .errors import GrammarError
-from .lexicon import Vocabulary
+from .lexicon import Lexicon
 from .word_graph import WordGraph
 
 BEGIN, END = "<s>", "</s>"
@@ -43,7 +43,7 @@ class NGrams:
         Words outside the vocabulary are dropped. Words of the vocabulary that the model lacks get the
         probability of its unknown word, or else of its rarest.
         """
-        probabilities, backoffs = self._restricted(Vocabulary(vocabulary))
+        probabilities, backoffs = self._restricted(Lexicon(vocabulary))
         histories = dict.fromkeys(gram[:length] for gram in probabilities for length in range(len(gram)))
         nodes = {history: node for node, history in enumerate(sorted(histories, key=len, reverse=True))}
 
@@ -67,7 +67,7 @@ class NGrams:
         start, _ = nearest((BEGIN,))
         return WordGraph.from_arcs(arcs, final or {nodes[()]: 0.0}, start=start)
 
-    def _restricted(self, known: Vocabulary) -> tuple[dict[Gram, float], dict[Gram, float]]:
+    def _restricted(self, known: Lexicon) -> tuple[dict[Gram, float], dict[Gram, float]]:
         unigrams = {gram[0]: value for gram, value in self.log_probabilities.items() if len(gram) == 1}
         # Where the model has both "I" and "i", the one that is spelled as in the vocabulary wins.
         exact = set(known.words)

@@ -78,10 +78,6 @@ def tell(line: str = "") -> None:
         click.echo(printable(line), err=True)
 
 
-def listed(names: Sequence[str], most: int = 12) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
-
-
 def note_handless(path: str | Path) -> None:
     tell(f"{path}: no hand was seen. Film the hands larger and in good light.")
 

@@ -9,10 +9,10 @@ import click
 
 from ...features.errors import SigntrellisError
 from ...features.io.files import check_outputs
-from ..messages import counted, printable
+from ..messages import counted, listed, printable
 from ..types import BACKGROUND, Hand
 from . import options
-from .batch import Failures, listed, prior_setting, progress_bar, tell
+from .batch import Failures, prior_setting, progress_bar, tell
 
 if TYPE_CHECKING:
     from ..evaluation.summary import Summary

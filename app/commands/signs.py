@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from ...features.errors import SigntrellisError
-from ..display.view import quoted
-from ..messages import counted, printable
+from ..messages import counted, printable, quoted
 from .batch import tell
 from .options import json_option
 from .webcam import DEFAULT_FOLDER, folder_option

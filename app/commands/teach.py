@@ -52,10 +52,10 @@ def teach(
       signtrellis live --model my-signs
     """
     from ..api import Recogniser
-    from ..display.view import quoted
     from ..live.launch import run_live
     from ..live.lines import TextLines
     from ..live.session import Messages, Session
+    from ..messages import quoted
     from ..recognition.model_file import model_path
     from ..teaching.folder import Vocabulary
     from ..teaching.lesson import COUNTDOWN, lesson_for

@@ -12,10 +12,10 @@ import click
 
 from ...features.errors import SigntrellisError
 from ...features.io.files import check_outputs
-from ..messages import counted, printable
+from ..messages import counted, listed, printable
 from ..types import BACKGROUND, Example
 from . import options
-from .batch import Failures, listed, note_handless, prior_setting, progress_bar, tell
+from .batch import Failures, note_handless, prior_setting, progress_bar, tell
 
 if TYPE_CHECKING:
     from ..datasets import Clip

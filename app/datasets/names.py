@@ -1,12 +1,12 @@
 """Sign names: one spelling for each, in sentences and as folder names."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from urllib.parse import unquote
 
 from ...features.errors import SigntrellisError
+from ...hmm.lexicon import Lexicon
 
 MAX_NAME_LENGTH = 200
 _MAX_FOLDER_BYTES = 255
@@ -52,13 +52,11 @@ def join_transcript(signs: Iterable[str]) -> str:
 
 def known_sign(name: str, signs: Collection[str]) -> str:
     """The one of a model's `signs` that a user means by `name`, whose case matters only if it has to."""
-    if name in signs:
-        return name
-    alike = [sign for sign in signs if sign.casefold() == name.casefold()]
-    if len(alike) == 1:
-        return alike[0]
-    close = alike or difflib.get_close_matches(name, signs, n=1)
-    advice = f"Did you mean '{close[0]}'?" if close else "`signtrellis show` lists its signs."
+    lexicon = Lexicon(signs)
+    if sign := lexicon.find(name):
+        return sign
+    nearest = lexicon.nearest(name)
+    advice = f"Did you mean '{nearest}'?" if nearest else "`signtrellis show` lists its signs."
     raise SigntrellisError(f"the model has no sign '{name}'. {advice}")
 
 

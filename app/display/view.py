@@ -7,14 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...features.recording import Landmarks
-from ..types import BACKGROUND, Belief, Detection
+from ..types import Belief, Detection
 
 Tone = Literal["plain", "good", "warning", "recording"]
-
-
-def quoted(sign: str) -> str:
-    """A sign's name within a sentence."""
-    return "“not signing”" if sign == BACKGROUND else f"“{sign}”"
 
 
 class Notice(NamedTuple):

@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable
 
 from ...features.errors import SigntrellisError
-from ..display.view import Notice, Question, quoted
+from ..display.view import Notice, Question
 from ..display.window import Input
+from ..messages import quoted
 from ..outputs import KeyPresses
 from ..teaching.lesson import lesson_for
 from ..teaching.teacher import Teacher, sign_named

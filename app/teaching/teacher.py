@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ...features.recording import Landmarks, Recording
 from ..datasets import normalise_sign, sign_folder
-from ..display.view import Notice, quoted
+from ..display.view import Notice
+from ..messages import quoted
 from ..recognition.model import Model
 from ..recognition.model_file import load_model
 from ..types import BACKGROUND, Example
