@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..features.errors import SigntrellisError
-from ..features.io.files import atomic_path
 from .text import read_text
 
 _DELIMITERS = ",;\t|"
@@ -90,19 +89,16 @@ def read_table(path: str | Path, columns: Columns, required: Sequence[Sequence[s
     return rows
 
 
-def write_table(
-    path: str | Path, header: Sequence[str], rows: Iterable[Sequence[str | float | None]]
-) -> None:
-    """Write a CSV file whose text a spreadsheet shows as text, and `read_table` reads back unchanged."""
-    with atomic_path(path) as scratch:
-        text = io.StringIO()
-        writer = csv.writer(text)
-        writer.writerow(header)
-        for row in rows:
-            writer.writerow(f"'{it}" if isinstance(it, str) and _FORMULA.match(it) else it for it in row)
-        # Excel takes a file for UTF-8 only by its byte-order mark, which plain ASCII does better without.
-        encoding = "ascii" if text.getvalue().isascii() else "utf-8-sig"
-        scratch.write_bytes(text.getvalue().encode(encoding, "backslashreplace"))
+def table_bytes(header: Sequence[str], rows: Iterable[Sequence[str | float | None]]) -> bytes:
+    """A CSV file whose text a spreadsheet shows as text, and `read_table` reads back unchanged."""
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(header)
+    for row in rows:
+        writer.writerow(f"'{it}" if isinstance(it, str) and _FORMULA.match(it) else it for it in row)
+    # Excel takes a file for UTF-8 only by its byte-order mark, which plain ASCII does better without.
+    encoding = "ascii" if text.getvalue().isascii() else "utf-8-sig"
+    return text.getvalue().encode(encoding, "backslashreplace")
 
 
 def _find_header(

@@ -101,3 +101,14 @@ def prior_setting(name: str | None) -> dict[str, Any]:
     from ..recognition.model_file import load_prior
 
     return {} if name is None else {"prior": None if name.lower() == "none" else load_prior(Path(name))}
+
+
+def is_model(path: Path) -> bool:
+    """Whether the file holds a model, which a new model may replace."""
+    from ..recognition.model_file import load_model
+
+    try:
+        load_model(path)
+    except SigntrellisError:
+        return False
+    return True

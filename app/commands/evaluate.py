@@ -37,6 +37,7 @@ _MOST_LINES = 5
     type=click.Path(path_type=Path, readable=False),
     help="Write a page with the confusion matrix, the most confused pairs and likely mislabelled clips.",
 )
+@options.overwrite_option
 @click.option(
     "--folds",
     type=click.IntRange(min=2),
@@ -54,6 +55,7 @@ def evaluate(
     data: Path,
     model_name: str | None,
     report: Path | None,
+    overwrite: bool,
     folds: int | None,
     prior_name: str | None,
     grammar_spec: str | None,
@@ -79,12 +81,14 @@ def evaluate(
         raise click.UsageError(f"--grammar is for sentences, and {data} has no transcripts.")
 
     from ..evaluation.folds import identical_clips, split_clips
+    from ..evaluation.report import is_report, write_report
     from ..evaluation.summary import Summary
     from ..evaluation.trials import Settings, cross_validate, try_model
     from ..recognition.model_file import load_model, model_path
 
     others = [None if model_name is None else model_path(model_name), prior_name, grammar_spec]
-    check_outputs([report] if report else [], [*(clip.path for clip in clips), *label_files(data), *others])
+    inputs = [*(clip.path for clip in clips), *label_files(data), *others]
+    check_outputs([report] if report else [], inputs, overwrite=overwrite, replaceable=is_report)
     model = None if model_name is None else load_model(model_name)
     training = prior_setting(prior_name)
     settings = Settings(hand, sensitivity, grammar_spec)
@@ -111,8 +115,6 @@ def evaluate(
     summary = Summary(str(data), method, trials, identical_clips(labelled), notes)
     click.echo(json.dumps(summary.as_json()) if as_json else "\n".join(map(printable, _lines(summary))))
     if report:
-        from ..evaluation.report import write_report
-
         write_report(report, summary)
         tell(f"Wrote {report}")
     failures.exit_if_any()

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Container
 from pathlib import Path
 
 import click
@@ -9,8 +10,7 @@ import numpy as np
 
 from ...features.errors import SigntrellisError
 from ...features.io.archive import read_arrays
-from ...features.io.files import check_outputs, open_input, relative_name
-from ...features.recording import Recording
+from ...features.io.files import check_outputs, open_input, write_bytes
 from ..messages import counted, printable
 from . import options
 from .batch import Failures, note_handless, tell
@@ -29,9 +29,7 @@ _LISTS = {".csv", ".tsv", ".eaf"}
     type=click.Path(file_okay=False, path_type=Path),
     help="Where to write the recordings.",
 )
-@click.option(
-    "--overwrite", is_flag=True, help="Also replace files in DIR that were not made from these inputs."
-)
+@options.overwrite_option
 @options.tier_option
 @options.jobs_option
 @options.scheduler_option
@@ -49,7 +47,7 @@ def extract(
     DIR. It can also be a CSV manifest or an ELAN file, whose labels then go to DIR/manifest.csv.
     """
     from ..datasets import expand_inputs, find_clips
-    from ..datasets.manifest import write_manifest
+    from ..datasets.manifest import manifest_bytes
     from ..datasets.paths import output_names
     from ..extraction import load_recordings
 
@@ -63,19 +61,30 @@ def extract(
         except SigntrellisError as error:
             failures(error)
     found = expand_inputs((path for path in inputs if path not in lists), failures, without=folder)
-    paths = _existing([*found, *(clip.path for clip in clips)], failures)
+    origins = _digests([*found, *(clip.path for clip in clips)], failures)
+    paths = list(origins)
     targets = {path: folder / f"{name}.npz" for path, name in output_names(paths, folders).items()}
+    sources = {target: path for path, target in targets.items()}
     manifest = folder / "manifest.csv"
-    check_outputs([*targets.values(), *([manifest] if clips else [])], [*paths, *lists])
-    if clips and manifest.exists() and not overwrite and not _lists_only(manifest, set(targets.values())):
-        raise SigntrellisError(f"{manifest}: already lists other clips. Write elsewhere, or add --overwrite.")
+
+    def labels_of(done: Container[Path]) -> bytes:
+        return manifest_bytes(folder, [it._replace(path=targets[it.path]) for it in clips if it.path in done])
+
+    def made_earlier(output: Path) -> bool:
+        """Whether this same command wrote it. Anything else may be the only copy, or corrected by hand."""
+        if output == manifest:
+            return output.read_bytes() == labels_of({path for path in paths if targets[path].exists()})
+        return _has_origin(output, origins[sources[output]])
+
+    outputs = [*sources, *([manifest] if clips else [])]
+    check_outputs(outputs, [*paths, *lists], overwrite=overwrite, replaceable=made_earlier)
 
     written = set()
     for recording, path in zip(load_recordings(paths, jobs=jobs, scheduler=scheduler), paths, strict=True):
         try:
             if isinstance(recording, SigntrellisError):
                 raise recording
-            _save(recording, path, targets[path], overwrite)
+            recording.save(targets[path], origin=origins[path])
         except SigntrellisError as error:
             failures(error)
             continue
@@ -85,48 +94,26 @@ def extract(
         click.echo(printable(str(targets[path])))
     if written:
         tell(f"Wrote {counted(len(written), 'recording')} to {folder}")
-    if listed := [clip._replace(path=targets[clip.path]) for clip in clips if clip.path in written]:
-        write_manifest(manifest, listed)
+    if any(clip.path in written for clip in clips):
+        write_bytes(manifest, labels_of(written))
         tell(f"Their labels are in {manifest}")
     failures.exit_if_any()
 
 
-def _existing(paths: list[Path], failures: Failures) -> list[Path]:
-    """Each file once. A mistyped name must not change where the others are written."""
-    existing = []
+def _digests(paths: list[Path], failures: Failures) -> dict[Path, str]:
+    """A digest of each readable file's content. A mistyped name must not change where the others go."""
+    digests = {}
     for path in dict.fromkeys(paths):
         try:
-            open_input(path).close()
-            existing.append(path)
+            with open_input(path) as file:
+                digests[path] = hashlib.file_digest(file, "sha256").hexdigest()[:32]
         except SigntrellisError as error:
             failures(error)
-    return existing
+    return digests
 
 
-def _lists_only(manifest: Path, targets: set[Path]) -> bool:
-    from ..datasets import find_clips
-
-    return all(clip.path in targets for clip in find_clips(manifest))
-
-
-def _save(recording: Recording, source: Path, target: Path, overwrite: bool) -> None:
-    """A take from `teach`, or another video's recording, may be the only copy: it is not replaced unasked."""
-    origin = _origin(source, target)
-    if target.exists() and not overwrite and not _is_replaceable(target, origin, recording):
-        raise SigntrellisError(
-            f"{target}: is not a recording of {source}. Write elsewhere, or add --overwrite."
-        )
-    recording.save(target, origin=origin)
-
-
-def _is_replaceable(target: Path, origin: str, recording: Recording) -> bool:
+def _has_origin(recording: Path, origin: str) -> bool:
     try:
-        same_source = np.array_equal(read_arrays(target, "recording").get("origin", ""), origin)
-        return same_source or Recording.load(target).fingerprint == recording.fingerprint
+        return np.array_equal(read_arrays(recording, "recording").get("origin", ""), origin)
     except SigntrellisError:
         return False
-
-
-def _origin(source: Path, target: Path) -> str:
-    """Tells one source from another without giving away its name."""
-    return hashlib.sha256(os.fsencode(relative_name(source, target.parent))).hexdigest()[:16]

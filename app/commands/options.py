@@ -50,6 +50,9 @@ grammar_option = click.option(
     help="Which signs may follow which: a word grammar, an ARPA file, or 'learned' in training.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Replace files that already exist. An input is never replaced."
+)
 jobs_option = click.option(
     "--jobs",
     "-j",

@@ -13,7 +13,7 @@ import click
 from ...features.errors import SigntrellisError
 from ..messages import counted, printable
 from ..types import DEFAULT_STARTER
-from .options import json_option, model_option
+from .options import json_option, model_option, overwrite_option
 
 
 @click.command(short_help="List a model's signs, or see how one is made.")
@@ -26,8 +26,9 @@ from .options import json_option, model_option
     metavar="FILE.gif",
     help="Write the animation as a GIF, and open no window.",
 )
+@overwrite_option
 @json_option
-def show(sign: str | None, model_name: str, output: Path | None, as_json: bool) -> None:
+def show(sign: str | None, model_name: str, output: Path | None, overwrite: bool, as_json: bool) -> None:
     """List a model's signs, or animate how SIGN is made.
 
     The animation is the average of what the model learned: enough to try a sign, not a language lesson.
@@ -57,7 +58,7 @@ def show(sign: str | None, model_name: str, output: Path | None, as_json: bool) 
     except SigntrellisError as error:
         raise SigntrellisError(f"{model_name}: {error}") from error
     if output:
-        check_outputs([output], [model_path(model_name)])
+        check_outputs([output], [model_path(model_name)], overwrite=overwrite)
         write_gif(output, Animation(sign, model.mean_poses(sign)))
         click.echo(f"Wrote {output}", err=True)
     else:

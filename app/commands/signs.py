@@ -10,8 +10,8 @@ import click
 
 from ...features.errors import SigntrellisError
 from ..messages import counted, printable, quoted
-from .batch import tell
-from .options import json_option
+from .batch import is_model, tell
+from .options import json_option, overwrite_option
 from .webcam import DEFAULT_FOLDER, folder_option
 
 if TYPE_CHECKING:
@@ -66,13 +66,16 @@ def list_signs(folder: Path, as_json: bool) -> None:
 @folder_option
 @source_model_option
 @output_option
-def rename(old: str, new: str, folder: Path, model_name: str | None, output: Path | None) -> None:
+@overwrite_option
+def rename(
+    old: str, new: str, folder: Path, model_name: str | None, output: Path | None, overwrite: bool
+) -> None:
     """Give the sign OLD the name NEW."""
     from ..datasets import normalise_sign
 
     old, new = normalise_sign(old), normalise_sign(new)
     if model_name or output:
-        _change_copy(model_name, output, lambda model: model.renamed(old, new))
+        _change_copy(model_name, output, overwrite, lambda model: model.renamed(old, new))
     else:
         _change(folder, lambda vocabulary: vocabulary.rename(old, new))
     tell(f"Renamed {quoted(old)} to {quoted(new)}.")
@@ -83,14 +86,15 @@ def rename(old: str, new: str, folder: Path, model_name: str | None, output: Pat
 @folder_option
 @source_model_option
 @output_option
-def remove(sign: str, folder: Path, model_name: str | None, output: Path | None) -> None:
+@overwrite_option
+def remove(sign: str, folder: Path, model_name: str | None, output: Path | None, overwrite: bool) -> None:
     """Forget SIGN. Its takes are put aside, and `restore` brings them back."""
     from ..datasets import normalise_sign
 
     sign = normalise_sign(sign)
     had_takes = False
     if model_name or output:
-        _change_copy(model_name, output, lambda model: model.without(sign))
+        _change_copy(model_name, output, overwrite, lambda model: model.without(sign))
     else:
         had_takes = sign in _open(folder).takes()
         _change(folder, lambda vocabulary: vocabulary.remove(sign))
@@ -149,11 +153,13 @@ def _change(folder: Path, change: Callable[["Vocabulary"], Result]) -> Result:
     return result
 
 
-def _change_copy(model_name: str | None, output: Path | None, change: Callable[["Model"], "Model"]) -> None:
+def _change_copy(
+    model_name: str | None, output: Path | None, overwrite: bool, change: Callable[["Model"], "Model"]
+) -> None:
     from ...features.io.files import check_outputs
     from ..recognition.model_file import load_model, model_path
 
     if not model_name or not output:
         raise click.UsageError("--model and --output go together.")
-    check_outputs([output], [model_path(model_name)])
+    check_outputs([output], [model_path(model_name)], overwrite=overwrite, replaceable=is_model)
     change(load_model(model_name)).save(output)

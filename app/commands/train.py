@@ -15,7 +15,7 @@ from ...features.io.files import check_outputs
 from ..messages import counted, listed, printable
 from ..types import BACKGROUND, Example
 from . import options
-from .batch import Failures, note_handless, prior_setting, progress_bar, tell
+from .batch import Failures, is_model, note_handless, prior_setting, progress_bar, tell
 
 if TYPE_CHECKING:
     from ..datasets import Clip
@@ -35,6 +35,7 @@ _ENOUGH_EXAMPLES = 3
     help="The model file to write, such as my.model.",
 )
 @click.option("--from", "base_name", metavar="MODEL", help="Add to a copy of this model file or starter.")
+@options.overwrite_option
 @options.prior_option
 @options.tier_option
 @options.jobs_option
@@ -43,6 +44,7 @@ def train(
     data: Path,
     output: Path,
     base_name: str | None,
+    overwrite: bool,
     prior_name: str | None,
     tiers: tuple[str, ...],
     jobs: int | None,
@@ -68,7 +70,8 @@ def train(
     from ..recognition.training import train_model
 
     others = [None if base_name is None else model_path(base_name), prior_name]
-    check_outputs([output], [*(clip.path for clip in clips), *label_files(data), *others])
+    inputs = [*(clip.path for clip in clips), *label_files(data), *others]
+    check_outputs([output], inputs, overwrite=overwrite, replaceable=is_model)
     base = None if base_name is None else load_model(base_name)
     settings = prior_setting(prior_name)
     loaded = load_clips(clips, jobs=jobs, scheduler=scheduler, on_error=failures)

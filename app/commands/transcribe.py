@@ -34,6 +34,7 @@ _NAME = "{name}"
     help="Also write subtitles (.srt, .vtt), ELAN (.eaf), a table (.csv) or an annotated video (.mp4, .mov, "
     f".mkv). {_NAME} stands for the input's name. May be repeated.",
 )
+@options.overwrite_option
 @options.grammar_option
 @click.option("--align", "text", metavar="TEXT", help="Find the times of these signs, in this order.")
 @options.hand_option
@@ -44,6 +45,7 @@ def transcribe(
     inputs: tuple[Path, ...],
     model_name: str,
     outputs: tuple[Path, ...],
+    overwrite: bool,
     grammar_spec: str | None,
     text: str | None,
     hand: Hand,
@@ -68,7 +70,7 @@ def transcribe(
     failures = Failures()
     paths = expand_inputs(inputs, failures)
     files = _Files(outputs, paths)
-    check_outputs(files.names, [*paths, model_path(model_name), grammar_spec])
+    check_outputs(files.names, [*paths, model_path(model_name), grammar_spec], overwrite=overwrite)
     model = load_model(model_name)
     grammar = None if grammar_spec is None else load_grammar(grammar_spec, model)
     try:

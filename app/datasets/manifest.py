@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from ...features.errors import SigntrellisError
-from ..tables import Row, decimal_marks, read_table, write_table
+from ..tables import Row, decimal_marks, read_table, table_bytes
 from .clip import Clip, OnError
 from .names import join_transcript, normalise_sign, split_transcript
 from .paths import FileFinder
@@ -31,11 +31,11 @@ def read_manifest(path: Path, on_error: OnError) -> list[Clip]:
     return clips
 
 
-def write_manifest(path: Path, clips: Sequence[Clip]) -> None:
-    """List `clips`, which lie in or under the manifest's folder."""
+def manifest_bytes(folder: Path, clips: Sequence[Clip]) -> bytes:
+    """A manifest to keep in `folder`, of `clips` that lie in or under it."""
     rows = [
         (
-            clip.path.relative_to(path.parent).as_posix(),
+            clip.path.relative_to(folder).as_posix(),
             "" if clip.is_sentence else clip.signs[0],
             join_transcript(clip.signs) if clip.is_sentence else "",
             clip.signer,
@@ -44,7 +44,7 @@ def write_manifest(path: Path, clips: Sequence[Clip]) -> None:
         )
         for clip in clips
     ]
-    write_table(path, list(_COLUMNS), rows)
+    return table_bytes(list(_COLUMNS), rows)
 
 
 def _clip(row: Row, finder: FileFinder, marks: Collection[str]) -> Clip:

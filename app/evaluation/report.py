@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import jinja2
 
-from ...features.io.files import atomic_path, relative_name
+from ...features.io.files import atomic_path, open_input, relative_name
 from ..datasets import Clip
 from ..messages import counted, printable
 from .summary import Summary
@@ -24,7 +24,15 @@ class Cell(NamedTuple):
     """Of its row."""
 
 
+def is_report(path: Path) -> bool:
+    """Whether `write_report` made this file."""
+    with open_input(path) as file:
+        start = file.read(2048)
+    return start.lstrip().startswith(b"<!DOCTYPE html>") and b": signtrellis evaluation</title>" in start
+
+
 def write_report(path: Path, summary: Summary) -> None:
+    """Write the figures, the confusion matrix and the clips that went wrong."""
     environment = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ...features.errors import SigntrellisError
-from ...features.io.files import atomic_path, check_outputs, relative_name
+from ...features.io.files import atomic_path, check_outputs, relative_name, write_bytes
 from ...features.io.media import is_video
 from ...features.recording import Recording
 from ..messages import printable
-from ..tables import write_table
+from ..tables import table_bytes
 from ..types import Detection
 from .sinks import rounded
 
@@ -36,7 +36,7 @@ def write_transcript(
     path = Path(path)
     if path.suffix.lower() not in WRITERS:
         raise SigntrellisError(f"{path}: has no known format. End its name in one of {', '.join(WRITERS)}.")
-    check_outputs([path], [source])
+    check_outputs([path], [source], overwrite=True)
     WRITERS[path.suffix.lower()](path, Transcript(Path(source), detections, recording))
 
 
@@ -47,7 +47,7 @@ def write_csv(path: Path, *transcripts: Transcript) -> None:
         for source, detections, _ in transcripts
         for it in map(rounded, detections)
     ]
-    write_table(path, ["input", "sign", "start", "end", "confidence"], rows)
+    write_bytes(path, table_bytes(["input", "sign", "start", "end", "confidence"], rows))
 
 
 def _write_srt(path: Path, transcript: Transcript) -> None:

@@ -89,7 +89,7 @@ class Vocabulary:
 
     def prepare(self) -> None:
         """Call this before any change. Refuses a folder that can't be written."""
-        check_outputs([self.model_file], [])
+        check_outputs([self.model_file], [], overwrite=True)
         if self.model_file.exists() and not self._original.exists() and not self.takes():
             # A model that came without its takes would be lost by learning afresh.
             self._copy_base(self.model_file)

@@ -2,7 +2,8 @@
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+import stat
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -51,8 +52,25 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
         ) from error
 
 
-def check_outputs(outputs: Iterable[str | Path], inputs: Iterable[str | Path | None]) -> None:
-    """Refuse, before any work is done, an output that can't be written or is an input by any of its names."""
+def write_bytes(path: str | Path, content: bytes) -> None:
+    """Replace the file whole, or leave it as it was."""
+    with atomic_path(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def check_outputs(
+    outputs: Iterable[str | Path],
+    inputs: Iterable[str | Path | None],
+    *,
+    overwrite: bool,
+    replaceable: Callable[[Path], bool] = lambda path: False,
+) -> None:
+    """Refuse, before any work is done, an output that can't be written or would destroy a file.
+
+    An input is never replaced, under any of its names. Another existing file is replaced only with
+    `overwrite`, or if it is not read-only and `replaceable` finds from its content that it can be made again.
+    """
+    outputs = [Path(output) for output in outputs]
     protected = {_identity(path) for path in inputs if path} - {None}
     for output in outputs:
         if _identity(output) in protected:
@@ -64,6 +82,13 @@ def check_outputs(outputs: Iterable[str | Path], inputs: Iterable[str | Path | N
         if not folder.is_dir() or not os.access(folder, os.W_OK):
             raise SigntrellisError(
                 f"{output}: can't be written, as {folder} is no writable folder. Write elsewhere."
+            )
+    for output in () if overwrite else filter(os.path.exists, outputs):
+        is_writable = output.stat().st_mode & stat.S_IWUSR and os.access(output, os.R_OK | os.W_OK)
+        if not (is_writable and replaceable(output)):
+            state = "already exists" if is_writable else "already exists and is read-only"
+            raise SigntrellisError(
+                f"{output}: {state}. Write to another name, or add --overwrite to replace it."
             )
 
 

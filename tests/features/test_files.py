@@ -50,12 +50,12 @@ def test_an_input_is_protected_under_all_its_names(tmp_path, name):
     (tmp_path / "soft").symlink_to("input")
     (tmp_path / "hard").hardlink_to(tmp_path / "input")
     with pytest.raises(SigntrellisError, match="also an input"):
-        check_outputs([tmp_path / name], [tmp_path / "input"])
+        check_outputs([tmp_path / name], [tmp_path / "input"], overwrite=True)
 
 
 def test_an_output_that_cannot_be_written_is_refused_beforehand(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(SigntrellisError, match="is a folder"):
-        check_outputs([tmp_path], [])
+        check_outputs([tmp_path], [], overwrite=True)
     with pytest.raises(SigntrellisError, match="no writable folder"):
-        check_outputs([tmp_path / "file" / "below"], [])
+        check_outputs([tmp_path / "file" / "below"], [], overwrite=True)

@@ -119,6 +119,46 @@ def test_no_output_overwrites_an_input(line):
 
 
 @pytest.mark.parametrize(
+    ("line", "name"),
+    [
+        ("transcribe story.npz -m my.model -o story.eaf", "story.eaf"),
+        ("transcribe story.npz -m my.model -o {name}.mp4", "story.mp4"),
+        ("transcribe story.npz -m my.model -o all.csv", "all.csv"),
+        ("train clips -o clip.npz", "clip.npz"),
+        ("train clips -o notes.model", "notes.model"),
+        ("evaluate clips -m my.model --report page.html", "page.html"),
+        ("signs remove yes -m my.model -o clip.mp4", "clip.mp4"),
+        ("signs rename yes no -m my.model -o clip.npz", "clip.npz"),
+        ("show yes -m my.model -o yes.gif", "yes.gif"),
+        ("extract clips/yes/0.npz -o .", "0.npz"),
+    ],
+)
+def test_an_existing_file_is_replaced_only_with_overwrite(line, name):
+    Path(name).write_bytes(Path("clip.npz").read_bytes())
+    before = contents(".")
+    refused = call(line, status=1)
+    assert f"{name}: already exists" in refused.stderr and refused.stdout == ""
+    assert contents(".") == before
+    call(f"{line} --overwrite")
+    assert Path(name).read_bytes() != before[Path(name)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "train clips -o made",
+        "signs remove yes -m my.model -o made",
+        "evaluate clips -m my.model --report made",
+    ],
+)
+def test_a_model_replaces_a_model_and_a_report_a_report_unless_it_is_read_only(line):
+    call(line)
+    call(line)
+    Path("made").chmod(0o444)
+    assert "read-only" in call(line, status=1).stderr
+
+
+@pytest.mark.parametrize(
     "line",
     [
         "train clips",
@@ -216,14 +256,23 @@ def test_extract_keeps_the_structure_and_same_named_files_apart(inputs):
     assert load_model("a.model").examples == {"hello": 4, "thanks": 4, "yes": 5}
 
 
-def test_extract_replaces_only_its_own_earlier_output():
-    call("extract clips/hello/0.npz -o out")
-    story("peace").save("clips/hello/0.npz")
-    call("extract clips/hello/0.npz -o out")
-    assert "--overwrite" in call("extract clips/yes/0.npz -o out", status=1).stderr
-    assert Recording.load("out/0.npz").fingerprint == story("peace").fingerprint
-    call("extract clips/yes/0.npz -o out --overwrite")
-    assert Recording.load("out/0.npz").fingerprint == Recording.load("clips/yes/0.npz").fingerprint
+def test_extract_keeps_the_recording_of_another_clip_that_had_the_same_path():
+    call("extract clip.npz -o out")
+    call("extract clip.npz -o out")
+    before = contents("out")
+    story("peace").save("clip.npz")
+    assert "--overwrite" in call("extract story.npz clip.npz -o out", status=1).stderr
+    assert contents("out") == before
+    call("extract clip.npz -o out --overwrite")
+    assert Recording.load("out/clip.npz").fingerprint == story("peace").fingerprint
+
+
+def test_extract_keeps_a_manifest_that_was_corrected():
+    Path("list.csv").write_text("path,sign\nclip.npz,helo\n")
+    call("extract list.csv -o out")
+    manifest = Path("out/manifest.csv")
+    manifest.write_bytes(manifest.read_bytes().replace(b"helo", b"hello"))
+    assert "manifest.csv: already exists" in call("extract list.csv -o out", status=1).stderr
 
 
 def test_extract_into_a_sub_folder_can_be_run_again():
@@ -340,6 +389,7 @@ numpy.lib.format.write_array = lambda *_, **__: signal.raise_signal(signal.{name
 def test_a_full_disk_gets_one_line_and_nothing_is_lost(line):
     import resource
 
+    line += " --overwrite"
     call(line)
     before, limits = contents("."), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (500, limits[1]))

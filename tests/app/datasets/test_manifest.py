@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from other_formats import write_parquet
 
 from signtrellis.app.datasets import Clip, find_clips, load_examples
-from signtrellis.app.datasets.manifest import write_manifest
+from signtrellis.app.datasets.manifest import manifest_bytes
 from signtrellis.features.errors import SigntrellisError
 
 CLEAN = "path,sign,signer,start,end\nclips/é.npz,café,Ann,0.5,1.25\nclips/b.npz,NA,007,,\n"
@@ -149,7 +149,7 @@ def test_a_written_manifest_reads_back_the_same(tmp_path):
         Clip(tmp_path / "=a.npz", ("-ing",), "@ann", 0.5, 2.0),
         Clip(tmp_path / "ž/b.npz", ("thank you", "'=x"), is_sentence=True),
     ]
-    write_manifest(tmp_path / "list.csv", clips)
+    (tmp_path / "list.csv").write_bytes(manifest_bytes(tmp_path, clips))
     assert find_clips(tmp_path / "list.csv") == clips
 
 
