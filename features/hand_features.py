@@ -8,7 +8,8 @@ A block is NaN where its hand is not raised.
 import numpy as np
 
 from ._jit import inner, kernel
-from .normalise import Trajectories, hand_size, palm_centre
+from .geometry import hand_size, palm_centre
+from .normalise import Trajectories
 
 VERSION = 1
 """Models record which description they were trained on."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ._jit import inner, kernel
-from .geometry import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE, PALM, REST_DEPTH
+from .geometry import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE, hand_size, is_resting, palm_centre
 
 RATE = 15.0
 """Steps a second."""
@@ -68,21 +68,6 @@ class Normaliser:
         return Trajectories(
             *_normalise(self._state, np.array(time, float), points, np.array(face, float, order="C"))
         )
-
-
-@inner
-def hand_size(hand: np.ndarray) -> float:
-    """The length from wrist to middle knuckle, estimated from whichever bone is least foreshortened."""
-    finger = max(abs(hand[6] - hand[5]), abs(hand[10] - hand[9]), abs(hand[14] - hand[13]))
-    return max(abs(hand[9] - hand[0]), 1.45 * abs(hand[17] - hand[5]), 2.0 * finger)
-
-
-@inner
-def palm_centre(hand: np.ndarray) -> complex:
-    total = 0j
-    for point in PALM:
-        total += hand[point]
-    return total / len(PALM)
 
 
 @inner
@@ -155,10 +140,7 @@ def _step(
         age[side] += 1
         if not _seen(hand):
             continue
-        # Without a face there is no telling how low a hand is.
-        resting[side] = (
-            state["face_width"] > 0 and (palm_centre(hand) - state["nose"]).imag > REST_DEPTH * unit
-        )
+        resting[side] = is_resting((palm_centre(hand) - state["nose"]).imag, state["face_width"])
         for point in range(21):
             if age[side] > _MEMORY + 1:
                 last[side, point] = trail[side, point] = hand[point]
