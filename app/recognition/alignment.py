@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ...features.errors import SigntrellisError
-from ...features.hand_features import describe
-from ...features.normalise import Follower
+from ...features.hand_features import extract_features
+from ...features.normalise import Normaliser
 from ...features.recording import Recording
 from ...hmm.errors import ImpossibleSequenceError
 from ...hmm.inference import viterbi
@@ -22,8 +22,8 @@ def align_recording(
 ) -> list[Detection]:
     """The times of signs that are known to be in the recording, in this order."""
     network, odds = network_of(model, WordGraph.sequence(signs)), mirror_odds(model, hand)
-    tracks = Follower().push(recording.time, recording.hands, recording.face)
-    rows = describe(tracks)
+    tracks = Normaliser().push(recording.time, recording.hands, recording.face)
+    rows = extract_features(tracks)
     try:
         if any_raised(rows).sum() < len(signs):
             raise ImpossibleSequenceError
