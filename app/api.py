@@ -84,7 +84,7 @@ def transcribe(
     hand: Hand = "auto",
     sensitivity: float = 0.5,
 ) -> list[Detection]:
-    """All the signs in a clip, with their times."""
+    """All the signs in a clip, with their times in seconds from its start."""
     _check_settings(hand, sensitivity)
     model = load(model)
     rules = None if grammar is None else load_grammar(grammar, model)
@@ -200,7 +200,7 @@ def _check_settings(hand: str, sensitivity: float) -> None:
 
 
 def _recording_of(clip: Clip) -> Recording:
-    return clip if isinstance(clip, Recording) else load_recording(Path(clip))
+    return (clip if isinstance(clip, Recording) else load_recording(Path(clip))).from_start()
 
 
 def _examples_of(data: Mapping[str, Iterable[Clip]]) -> tuple[list[Example], list[SigntrellisError]]:

@@ -86,6 +86,12 @@ class Recording:
         kept = (self.time >= start) & (self.time <= end)
         return Recording(self.time[kept], self.hands[kept], self.face[kept])
 
+    def from_start(self) -> "Recording":
+        """The same frames, with times that count from the first. All outputs and manifests use that clock."""
+        if not len(self) or self.time[0] == 0:
+            return self
+        return Recording(self.time - self.time[0], self.hands, self.face)
+
     def mirrored(self) -> "Recording":
         """What the tracker would see in the mirror image: x negated and the hands swapped."""
         flip = np.array([-1, 1, 1], self.hands.dtype)

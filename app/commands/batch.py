@@ -65,7 +65,7 @@ def _recognise_one(
     if isinstance(recording, SigntrellisError):
         return recording
     try:
-        return recognise(recording), recording.shows_hand
+        return recognise(recording.from_start()), recording.shows_hand
     except SigntrellisError as error:
         return SigntrellisError(f"{path}: {error}")
 

@@ -154,5 +154,5 @@ def _print_table(transcript: "Transcript") -> None:
 
 
 def _clock(seconds: float) -> str:
-    minutes, hundredths = divmod(round(abs(seconds) * 100), 6000)
-    return f"{'-' if seconds < 0 else ''}{minutes}:{hundredths / 100:05.2f}"
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return f"{minutes}:{hundredths / 100:05.2f}"

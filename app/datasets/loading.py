@@ -68,6 +68,7 @@ def load_clips(
         if isinstance(recording, SigntrellisError):
             on_error(recording)
             continue
+        recording = recording.from_start()
         for place in places:
             clip = clips[place]
             try:
@@ -134,13 +135,11 @@ def _cut(recording: Recording, clip: Clip) -> Recording:
     if clip.start is None and clip.end is None:
         return recording
     cut = recording.between(*clip.span)
-    extent = f"{recording.time[0]:g} s to {recording.time[-1]:.1f} s"
+    extent = f"{recording.time[-1]:.1f} s"
     if not len(cut):
         raise SigntrellisError(
-            f"{clip.name}: holds no frame; the file runs from {extent}. Give the times in seconds."
+            f"{clip.name}: holds no frame; the file lasts {extent}. Give the times in seconds from its start."
         )
     if clip.end is not None and clip.end > recording.time[-1] + _END_SLACK_SECONDS:
-        _log.warning(
-            "%s: ends after the file, which runs from %s. Are the times in seconds?", clip.name, extent
-        )
+        _log.warning("%s: ends after the file, which lasts %s. Are the times in seconds?", clip.name, extent)
     return cut

@@ -22,7 +22,7 @@ def replay(recording: Recording) -> Iterator[Landmarks]:
 def recording_in(source: int | Path) -> Recording | None:
     """The recording that `source` names; None for a camera or a video."""
     if isinstance(source, Path) and source.suffix.lower() in RECORDING_SUFFIXES:
-        return Recording.load(source)
+        return Recording.load(source).from_start()
     return None
 
 

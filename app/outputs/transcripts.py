@@ -79,9 +79,12 @@ def _write_elan(path: Path, transcript: Transcript) -> None:
     document.add_tier("signs", ann="signtrellis")
     document.add_linguistic_type("association", constraints="Symbolic_Association", timealignable=False)
     document.add_tier("confidence", ling="association", parent="signs", ann="signtrellis")
+    confidences = document.tiers["confidence"][1]
     for start, end, sign, confidence in _cues(transcript):
         document.add_annotation("signs", start, end, sign)
-        document.add_ref_annotation("confidence", "signs", (start + end) / 2, f"{confidence:.2f}")
+        # pympi's add_ref_annotation would search all earlier annotations for the parent.
+        parent = f"a{document.maxaid}"
+        confidences[document.generate_annotation_id()] = (parent, f"{confidence:.2f}", None, None)
     document.properties = [("lastUsedAnnotationId", document.maxaid)]
     source = transcript.source
     if is_video(source):

@@ -31,7 +31,7 @@ def write_annotated_video(
     path: Path, source: Path, detections: Sequence[Detection], recording: Recording | None
 ) -> None:
     """H.264 without sound, with the source's own frame times. A recording is drawn on a plain ground."""
-    recording = load_recording(source) if recording is None else recording
+    recording = (load_recording(source) if recording is None else recording).from_start()
     frames = _frames(source, recording)
     first = next(frames)
     # H.264 stores colour for pairs of rows and columns.

@@ -18,6 +18,7 @@ from drawn_hand import sign_pictures, write_video
 from other_formats import write_parquet, write_pose
 from running import run
 
+from signtrellis import app
 from signtrellis.app import parallel as cores
 from signtrellis.app.commands import main
 from signtrellis.app.recognition.model_file import load_model
@@ -216,6 +217,24 @@ def test_transcribe_prints_and_writes_the_same_signs():
         "story.npz",
         *SIGNS,
     ]
+
+
+@pytest.mark.parametrize("clock", [1.7e9, 5, -30])
+def test_times_count_from_a_recordings_start_and_lead_back_to_the_signs(clock):
+    commands = ["transcribe story.npz", "transcribe story.npz --align 'hello thanks yes'"]
+    commands += ["live --source story.npz --no-window --fast"]
+    expected = [objects(f"{line} -m my.model") for line in commands]
+    plain = Recording.load("story.npz")
+    Recording(plain.time + clock, plain.hands, plain.face).save("story.npz")
+    for line, signs in zip(commands, expected, strict=True):
+        assert objects(f"{line} -m my.model") == [pytest.approx(it, abs=2e-3) for it in signs]
+    starts = pytest.approx([it["start"] for it in expected[0]], abs=2e-3)
+    assert [it.start for it in app.transcribe(Recording.load("story.npz"), "my.model")] == starts
+    call("transcribe story.npz -m my.model -o a.srt -o a.csv -o a.eaf")
+    assert [cue.start.total_seconds() for cue in srt.parse(Path("a.srt").read_text())] == starts
+    Path("a.eaf").rename("story.eaf")
+    for labels in ("a.csv", "story.eaf --tier signs"):
+        assert objects(f"evaluate {labels} -m my.model")[0]["accuracy"] == 1
 
 
 def test_transcribe_follows_a_grammar():
