@@ -71,6 +71,8 @@ def main() -> None:
 
     New here? Run `signtrellis demo`, then `signtrellis teach hello`.
     """
+    # Python gives None for a stream that was closed before it started.
+    sys.stdout, sys.stderr = (it or open(os.devnull, "w") for it in (sys.stdout, sys.stderr))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         # Sign names come in any script, whatever the terminal's encoding can hold.
         if isinstance(stream, io.TextIOWrapper):

@@ -1,11 +1,13 @@
 """What the commands on files share: one bad input is reported, the others are done, and the status is 1."""
 
+import errno
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
 import click
 
@@ -70,11 +72,25 @@ def _recognise_one(
         return SigntrellisError(f"{path}: {error}")
 
 
+@contextmanager
+def even_if_unread(stream: TextIO) -> Iterator[None]:
+    """Print in this block where the work must go on after the reader has left, as `head` does."""
+    try:
+        yield
+        stream.flush()
+    except OSError as error:
+        # Windows reports a closed pipe as EINVAL.
+        if error.errno not in (errno.EPIPE, errno.EINVAL):
+            raise
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+
+
 def tell(line: str = "") -> None:
     """Say something that is not a result."""
     from tqdm import tqdm
 
-    with tqdm.external_write_mode(sys.stderr):
+    with even_if_unread(sys.stderr), tqdm.external_write_mode(sys.stderr):
         click.echo(printable(line), err=True)
 
 

@@ -1,6 +1,7 @@
 """`signtrellis evaluate`: how well signs are recognised, and where it goes wrong."""
 
 import json
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +13,7 @@ from ...features.io.files import check_outputs
 from ..messages import counted, listed, printable
 from ..types import BACKGROUND, Hand
 from . import options
-from .batch import Failures, prior_setting, progress_bar, tell
+from .batch import Failures, even_if_unread, prior_setting, progress_bar, tell
 
 if TYPE_CHECKING:
     from ..evaluation.summary import Summary
@@ -113,7 +114,8 @@ def evaluate(
 
     notes += _notes_on(trials, failures.count, cross_validated=model is None)
     summary = Summary(str(data), method, trials, identical_clips(labelled), notes)
-    click.echo(json.dumps(summary.as_json()) if as_json else "\n".join(map(printable, _lines(summary))))
+    with even_if_unread(sys.stdout):
+        click.echo(json.dumps(summary.as_json()) if as_json else "\n".join(map(printable, _lines(summary))))
     if report:
         write_report(report, summary)
         tell(f"Wrote {report}")

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from collections.abc import Container
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from ...features.io.archive import read_arrays
 from ...features.io.files import check_outputs, open_input, write_bytes
 from ..messages import counted, printable
 from . import options
-from .batch import Failures, note_handless, tell
+from .batch import Failures, even_if_unread, note_handless, tell
 
 _LISTS = {".csv", ".tsv", ".eaf"}
 
@@ -91,7 +92,8 @@ def extract(
         written.add(path)
         if not recording.shows_hand:
             note_handless(path)
-        click.echo(printable(str(targets[path])))
+        with even_if_unread(sys.stdout):
+            click.echo(printable(str(targets[path])))
     if written:
         tell(f"Wrote {counted(len(written), 'recording')} to {folder}")
     if any(clip.path in written for clip in clips):

@@ -13,6 +13,7 @@ import click
 from ...features.errors import SigntrellisError
 from ..messages import counted, printable
 from ..types import DEFAULT_STARTER
+from .batch import tell
 from .options import json_option, model_option, overwrite_option
 
 
@@ -60,7 +61,7 @@ def show(sign: str | None, model_name: str, output: Path | None, overwrite: bool
     if output:
         check_outputs([output], [model_path(model_name)], overwrite=overwrite)
         write_gif(output, Animation(sign, model.mean_poses(sign)))
-        click.echo(f"Wrote {output}", err=True)
+        tell(f"Wrote {output}")
     else:
         with suppress(KeyboardInterrupt):
             play(signs, sign, model.mean_poses)

@@ -3,6 +3,7 @@
 import os
 import shlex
 import subprocess
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +16,7 @@ from ...features.io.files import check_outputs
 from ..messages import counted, listed, printable
 from ..types import BACKGROUND, Example
 from . import options
-from .batch import Failures, is_model, note_handless, prior_setting, progress_bar, tell
+from .batch import Failures, even_if_unread, is_model, note_handless, prior_setting, progress_bar, tell
 
 if TYPE_CHECKING:
     from ..datasets import Clip
@@ -120,7 +121,8 @@ def _say_what_was_learned(
     if background:
         lines.append(f"Learned what is not signing from {counted(background, 'clip')}.")
     lines.append(f"Saved {output}" + (f", which knows {counted(len(model.signs), 'sign')}." if base else ""))
-    click.echo("\n".join(map(printable, lines)))
+    with even_if_unread(sys.stdout):
+        click.echo("\n".join(map(printable, lines)))
     if scarce := [sign for sign in new if model.examples[sign] < _ENOUGH_EXAMPLES]:
         tell(f"These will be recognised better with {_ENOUGH_EXAMPLES} examples or more: {listed(scarce)}")
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from ...features.io.files import check_outputs
 from ..messages import printable
 from ..types import Hand
 from . import options
-from .batch import Failures, recognised, tell
+from .batch import Failures, even_if_unread, recognised, tell
 
 if TYPE_CHECKING:
     from ..outputs import Transcript
@@ -84,7 +85,8 @@ def transcribe(
         recognise = partial(transcribe_recording, model, grammar=grammar, hand=hand, sensitivity=sensitivity)
     for path, detections in recognised(paths, recognise, failures, jobs=jobs):
         transcript = Transcript(path, detections)
-        (_print_json if as_json else _print_table)(transcript)
+        with even_if_unread(sys.stdout) if outputs else nullcontext():
+            (_print_json if as_json else _print_table)(transcript)
         files.add(transcript, failures)
     files.finish(failures)
     failures.exit_if_any()

@@ -1,10 +1,13 @@
 """train, classify, transcribe, extract and evaluate, on recordings."""
 
+import io
 import json
 import os
 import shlex
 import shutil
 import signal
+import sys
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from itertools import permutations
 from pathlib import Path
 
@@ -355,6 +358,53 @@ def test_several_processes_give_what_one_gives(line, monkeypatch):
     alone = call(f"{line} --jobs 1", status=1)
     monkeypatch.setattr(cores, "PATIENCE_SECONDS", 0)
     assert call(f"{line} --jobs 2", status=1).output == alone.output
+
+
+@contextmanager
+def nobody_reading():
+    """stdout and stderr are pipes whose reader has left."""
+    with ExitStack() as stack:
+        for redirect in (redirect_stdout, redirect_stderr):
+            read_end, write_end = os.pipe()
+            os.close(read_end)
+            pipe = io.TextIOWrapper(io.FileIO(write_end, "w"), "utf-8", write_through=True)
+            stack.enter_context(redirect(stack.enter_context(pipe)))
+        yield
+
+
+@contextmanager
+def no_streams():
+    with redirect_stdout(None), redirect_stderr(None):
+        yield
+        sys.stdout.close()
+        sys.stderr.close()
+
+
+@pytest.mark.parametrize("closed", [nobody_reading, no_streams])
+@pytest.mark.parametrize(
+    ("line", "files"),
+    [
+        ("transcribe clips -m my.model -o out/{name}.srt -o out/all.csv", 13),
+        ("transcribe clips -m my.model --json -o out/all.csv", 1),
+        ("extract clips -o out", 12),
+        ("evaluate clips -m my.model --report out/a.html", 1),
+        ("train clips -o out/a.model", 1),
+    ],
+)
+def test_a_closed_stdout_cancels_no_file(line, files, closed):
+    with closed():
+        assert not main(line.split(), standalone_mode=False)
+    assert len(contents("out")) == files
+
+
+@posix_only
+@pytest.mark.parametrize("command", ["classify", "transcribe"])
+def test_a_command_that_only_prints_stops_when_its_reader_leaves(command, monkeypatch):
+    read, load = [], Recording.load
+    monkeypatch.setattr(Recording, "load", lambda path: read.append(path) or load(path))
+    with nobody_reading(), pytest.raises(SystemExit):
+        main([command, "clips", "-m", "my.model", "--jobs", "1"])
+    assert len(read) == 1
 
 
 def test_work_on_recordings_loads_neither_mediapipe_nor_opencv():
