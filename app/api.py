@@ -3,12 +3,14 @@
 import logging
 import time as clock
 from collections.abc import Iterable, Mapping
+from numbers import Real
+from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from ..features.errors import SigntrellisError
+from ..features.errors import ArgumentError, SigntrellisError
 from ..features.io.media import Frame
 from ..features.recording import Landmarks, Recording
 from .datasets import load_examples, normalise_sign
@@ -33,7 +35,7 @@ _log = logging.getLogger("signtrellis")
 
 def load(model: ModelOrName = DEFAULT_STARTER) -> Model:
     """A model file, a folder that `teach` filled, or a starter by name."""
-    return model if isinstance(model, Model) else load_model(model)
+    return model if isinstance(model, Model) else load_model(_path(model, "model", "a Model or a name"))
 
 
 def train(data: Data, *, base: ModelOrName | None = None) -> Model:
@@ -55,6 +57,8 @@ def learn_prior(*corpora: Data, credit: str = "") -> TrainingPrior:
     """A prior for `train --prior`, from one or more corpora of single signs by several signers."""
     from .recognition import prior_training
 
+    if not corpora or not isinstance(credit, str):
+        raise ArgumentError("learn_prior takes one or more corpora, and text as the credit.")
     return prior_training.learn_prior([_readable_examples(data) for data in corpora], credit)
 
 
@@ -62,7 +66,7 @@ def _readable_examples(data: Data) -> list[Example]:
     if isinstance(data, Mapping):
         examples, failures = _examples_of(data)
     else:
-        examples, failures = load_examples(Path(data), progress=False)
+        examples, failures = load_examples(Path(_path(data, "data", "a dict of clips")), progress=False)
     for failure in failures:
         _log.warning("%s", failure)
     return examples
@@ -87,7 +91,7 @@ def transcribe(
     """All the signs in a clip, with their times in seconds from its start."""
     _check_settings(hand, sensitivity)
     model = load(model)
-    rules = None if grammar is None else load_grammar(grammar, model)
+    rules = None if grammar is None else load_grammar(_path(grammar, "grammar", "'learned'"), model)
     return transcribe_recording(model, _recording_of(clip), grammar=rules, hand=hand, sensitivity=sensitivity)
 
 
@@ -181,7 +185,11 @@ class Recogniser:
             self._tracker = None
 
     def _new_decoder(self, model: Model) -> Decoder:
-        rules = None if self._grammar is None else load_grammar(self._grammar, model)
+        rules = (
+            None
+            if self._grammar is None
+            else load_grammar(_path(self._grammar, "grammar", "'learned'"), model)
+        )
         return Decoder(model, grammar=rules, hand=self._hand, sensitivity=self._sensitivity)
 
     def _load_tracker(self) -> "Tracker":
@@ -194,22 +202,32 @@ class Recogniser:
 
 def _check_settings(hand: str, sensitivity: float) -> None:
     if hand not in ("auto", "right", "left"):
-        raise ValueError(f"hand must be 'auto', 'right' or 'left', not {hand!r}")
-    if not 0 <= sensitivity <= 1:
-        raise ValueError(f"sensitivity must be from 0 to 1, not {sensitivity!r}")
+        raise ArgumentError(f"hand must be 'auto', 'right' or 'left', not {hand!r}")
+    if not (isinstance(sensitivity, Real) and 0 <= float(sensitivity) <= 1):
+        raise ArgumentError(f"sensitivity must be from 0 to 1, not {sensitivity!r}")
+
+
+def _path(value: object, name: str, alternative: str) -> str | Path:
+    if not isinstance(value, str | PathLike):
+        raise ArgumentError(f"{name} must be a path or {alternative}, not {type(value).__name__}.")
+    return value if isinstance(value, str) else Path(value)
 
 
 def _recording_of(clip: Clip) -> Recording:
-    return (clip if isinstance(clip, Recording) else load_recording(Path(clip))).from_start()
+    return (
+        clip if isinstance(clip, Recording) else load_recording(_path(clip, "a clip", "a Recording"))
+    ).from_start()
 
 
 def _examples_of(data: Mapping[str, Iterable[Clip]]) -> tuple[list[Example], list[SigntrellisError]]:
+    if unnamed := [sign for sign in data if not isinstance(sign, str)]:
+        raise ArgumentError(f"A sign's name must be text, not {unnamed[0]!r}. Convert it with str().")
     labelled = [
         (normalise_sign(sign), clip)
         for sign, clips in data.items()
-        for clip in ([clips] if isinstance(clips, Clip) else clips)
+        for clip in ([clips] if isinstance(clips, Clip) or not isinstance(clips, Iterable) else clips)
     ]
-    files = [Path(clip) for _, clip in labelled if not isinstance(clip, Recording)]
+    files = [_path(clip, "a clip", "a Recording") for _, clip in labelled if not isinstance(clip, Recording)]
     loaded = iter(list(load_recordings(files, progress=False)))
     examples, failures = [], []
     for sign, clip in labelled:

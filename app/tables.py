@@ -68,9 +68,9 @@ def decimal_marks(rows: Iterable[Row], columns: Sequence[str]) -> set[str]:
     }
 
 
-def read_table(path: str | Path, columns: Columns, required: Sequence[Sequence[str]]) -> list[Row]:
-    """The rows under the header, which needs one column of each group in `required`."""
-    lines = io.StringIO(read_text(path)).readlines()
+def read_table(path: str | Path, kind: str, columns: Columns, required: Sequence[Sequence[str]]) -> list[Row]:
+    """The rows of a `kind` of table, whose header needs one column of each group in `required`."""
+    lines = io.StringIO(read_text(path, kind)).readlines()
     header_line, delimiter, header = _find_header(path, lines, columns, required)
     places = _column_places(header, columns)
     if repeated := [name for name, place in places.items() if header.count(header[place]) > 1]:
@@ -139,7 +139,7 @@ def _records(
             line = skipped + reader.line_num + 1
     except csv.Error as error:
         raise SigntrellisError(
-            f'{path}, line {line}: has a quote (") that is never closed, or an endless cell. Mend that line.'
+            f'{path}, line {line}: has a quote (") that is never closed, or an endless cell. Fix that line.'
         ) from error
 
 

@@ -6,11 +6,14 @@ from pathlib import Path
 import chardet
 
 from ..features.errors import SigntrellisError
-from ..features.io.files import open_input
+from ..features.io.files import kind_of, open_input
 
 
-def read_text(path: str | Path) -> str:
-    """The text, in whichever encoding it was saved, with no byte-order mark and with plain line ends."""
+def read_text(path: str | Path, kind: str) -> str:
+    """The text, in whichever encoding it was saved, with no byte-order mark and with plain line ends.
+
+    `kind` names what the file should be, for messages.
+    """
     with open_input(path) as file:
         data = file.read()
     encoding = chardet.detect(
@@ -23,8 +26,11 @@ def read_text(path: str | Path) -> str:
         text = data.decode(encoding) if encoding else None
     except UnicodeError:
         text = None
-    if text is None or "\0" in text:
-        raise SigntrellisError(f"{path}: is not a text file. Save it as plain text or CSV, in UTF-8.")
+    if text is None or "\0" in text or "<ANNOTATION_DOCUMENT" in text[:1000]:
+        actual = kind_of(path)
+        # A name that promises text says nothing of what is in the file instead.
+        found = "not a text file" if actual in (None, "a table", "a text file") else f"{actual}, not a {kind}"
+        raise SigntrellisError(f"{path}: is {found}. Give the {kind} as plain text or CSV, in UTF-8.")
     if not text.isascii() and not str(encoding).lower().startswith("utf"):
         # A few accented letters fit several of the old code pages.
         logging.getLogger(__name__).warning(

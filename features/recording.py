@@ -103,14 +103,16 @@ def _read_npz(path: str | Path) -> tuple[np.ndarray, ...]:
     version = arrays.get("version", np.array(1))
     if version.size != 1 or version.dtype.kind not in "fiu" or not version.item() >= 1:
         raise SigntrellisError(
-            f"{path}: its 'version' is no version number. Set it to {VERSION} or leave it out."
+            f"{path}: its 'version' is not a version number. Set it to {VERSION} or leave it out."
         )
     if version.item() > VERSION:
         raise SigntrellisError(
             f"{path}: is a version {version.item():g} recording, which is too new. Upgrade signtrellis."
         )
+    if "header" in arrays and "hands" not in arrays:
+        raise SigntrellisError(f"{path}: is a model or a prior, not a recording. Give a model with --model.")
     if missing := [name for name in _ARRAYS if name not in arrays]:
         raise SigntrellisError(
-            f"{path}: has no '{missing[0]}' array, so it is no recording. Use `signtrellis extract`."
+            f"{path}: has no '{missing[0]}' array, so it is not a recording. Use `signtrellis extract`."
         )
     return tuple(arrays[name] for name in _ARRAYS)

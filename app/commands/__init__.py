@@ -19,7 +19,7 @@ INTERRUPTED = 130
 
 
 class Commands(click.Group):
-    """Imports a command only when it is needed, and turns what users can mend into one line."""
+    """Imports a command only when it is needed, and turns what users can fix into one line."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for names in SECTIONS.values() for name in names]

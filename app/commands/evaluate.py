@@ -95,7 +95,7 @@ def evaluate(
     settings = Settings(hand, sensitivity, grammar_spec)
     labelled = load_clips(clips, jobs=jobs, on_error=failures)
     if not labelled:
-        raise SigntrellisError(f"{data}: none of its clips could be read. Mend them.")
+        raise SigntrellisError(f"{data}: none of its clips could be read. Fix them.")
 
     with progress_bar("Evaluating") as progress:
         if model is None:

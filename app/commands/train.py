@@ -78,9 +78,7 @@ def train(
     loaded = load_clips(clips, jobs=jobs, scheduler=scheduler, on_error=failures)
     examples = [example for _, example in loaded]
     if not examples:
-        raise SigntrellisError(
-            f"{data}: none of its clips could be read, so no model was written. Mend them."
-        )
+        raise SigntrellisError(f"{data}: none of its clips could be read, so no model was written. Fix them.")
     try:
         with progress_bar("Training") as progress:
             model, notes = train_model(examples, base=base, progress=progress, **settings)

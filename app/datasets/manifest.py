@@ -20,7 +20,7 @@ _COLUMNS = {
 
 
 def read_manifest(path: Path, on_error: OnError) -> list[Clip]:
-    rows = read_table(path, _COLUMNS, required=[("path",), ("sign", "transcript")])
+    rows = read_table(path, "manifest", _COLUMNS, required=[("path",), ("sign", "transcript")])
     finder, marks = FileFinder(path.parent), decimal_marks(rows, ("start", "end"))
     clips = []
     for row in rows:

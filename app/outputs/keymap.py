@@ -40,7 +40,7 @@ class Binding(NamedTuple):
 
 def read_key_map(path: str | Path, signs: Collection[str] | None = None) -> dict[str, Binding]:
     """Each sign's binding. Given a model's `signs`, any other sign is refused."""
-    rows = read_table(path, _COLUMNS, required=[("sign",), ("key",)])
+    rows = read_table(path, "key map", _COLUMNS, required=[("sign",), ("key",)])
     marks = decimal_marks(rows, ["cooldown"])
     bindings = {}
     for row in rows:

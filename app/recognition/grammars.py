@@ -22,7 +22,7 @@ def load_grammar(spec: str | Path, model: Model) -> Grammar:
                 "The model was trained on no sentences, so it has learned no grammar. Give a grammar file."
             )
         return learn_ngrams(model.sentences, model.signs).to_graph(model.signs)
-    text = read_text(Path(spec))
+    text = read_text(Path(spec), "grammar")
     try:
         return parse_arpa(text).to_graph(model.signs) if is_arpa(text) else parse_grammar(text, model.signs)
     except GrammarError as error:

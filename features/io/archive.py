@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from ..errors import SigntrellisError
-from .files import atomic_path, open_input
+from .files import atomic_path, kind_of, open_input
 
 MAX_UNPACKED_BYTES = 2**30
 MAX_ARRAYS = 10_000
@@ -19,8 +19,10 @@ MAX_ARRAYS = 10_000
 def read_arrays(path: str | Path, kind: str) -> dict[str, np.ndarray]:
     """Read every array. `kind` names what the file should be, for messages."""
     with open_input(path) as file:
-        if not file.read(1):
-            raise SigntrellisError(f"{path}: is empty, so it is no {kind}. Restore it or make it again.")
+        if not (start := file.read(128)):
+            raise SigntrellisError(f"{path}: is empty, so it is not a {kind}. Restore it or make it again.")
+        # A zip file starts with the name of its first member.
+        is_npz = start.startswith(b"PK") and b".npy" in start
         try:
             with zipfile.ZipFile(file) as archive:
                 members = archive.infolist()
@@ -38,6 +40,11 @@ def read_arrays(path: str | Path, kind: str) -> dict[str, np.ndarray]:
             ) from error
         # Damage surfaces as nearly any error, from zipfile, zlib, the tokenizer or numpy.
         except Exception as error:
+            if not is_npz and Path(path).suffix.lower() not in (".npz", ".model"):
+                actual = f"{kind_of(path)}, " if kind_of(path) else ""
+                raise SigntrellisError(
+                    f"{path}: is {actual}not a {kind}. Check the name, and its place in the command."
+                ) from error
             raise SigntrellisError(
                 f"{path}: is damaged, cut short or not a {kind}. Restore it or make it again."
             ) from error

@@ -1,5 +1,6 @@
 """Opening inputs with a clear message, and writing so that a crash or a full disk never loses anything."""
 
+import mimetypes
 import os
 import secrets
 import stat
@@ -9,6 +10,20 @@ from pathlib import Path
 from typing import BinaryIO
 
 from ..errors import SigntrellisError
+from .media import is_video
+
+_KINDS = {
+    ".eaf": "an ELAN file",
+    ".npy": "a single NumPy array",
+    **dict.fromkeys((".csv", ".tsv"), "a table"),
+    **dict.fromkeys((".xlsx", ".xls", ".ods"), "a spreadsheet"),
+    **dict.fromkeys((".srt", ".vtt"), "a subtitle file"),
+    **dict.fromkeys((".npz", ".pose", ".parquet"), "a landmark file"),
+    ".model": "a model",
+    "image": "a picture",
+    "audio": "a sound file",
+    "text": "a text file",
+}
 
 
 def open_input(path: str | Path) -> BinaryIO:
@@ -23,6 +38,12 @@ def open_input(path: str | Path) -> BinaryIO:
         raise SigntrellisError(
             f"{path}: can't be read ({error.strerror}). Check the name and your rights."
         ) from error
+
+
+def kind_of(path: str | Path) -> str | None:
+    """What a file's name says it is, such as "a video": for messages about a file in the wrong place."""
+    suffix, media_type = Path(path).suffix.lower(), mimetypes.guess_type(Path(path).name)[0] or ""
+    return "a video" if is_video(path) else _KINDS.get(suffix) or _KINDS.get(media_type.partition("/")[0])
 
 
 @contextmanager

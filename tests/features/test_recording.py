@@ -94,8 +94,8 @@ def test_bad_arrays_are_refused_from_a_file_and_from_python(tmp_path, change, ca
     ("content", "cause"),
     [
         (GOOD | {"version": 2}, "Upgrade"),
-        (GOOD | {"version": "one"}, "no version number"),
-        (GOOD | {"version": [1, 1]}, "no version number"),
+        (GOOD | {"version": "one"}, "not a version number"),
+        (GOOD | {"version": [1, 1]}, "not a version number"),
         ({"time": GOOD["time"]}, "no 'hands' array"),
         ({name: array[:0] for name, array in GOOD.items()}, "no frames"),
     ],

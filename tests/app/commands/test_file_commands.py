@@ -19,11 +19,13 @@ from acted_signs import recording, rest, story, write_clips
 from click.testing import CliRunner
 from drawn_hand import sign_pictures, write_video
 from other_formats import write_parquet, write_pose
+from PIL import Image
 from running import run
 
 from signtrellis import app
 from signtrellis.app import parallel as cores
 from signtrellis.app.commands import main
+from signtrellis.app.outputs import write_transcript
 from signtrellis.app.recognition.model_file import load_model
 from signtrellis.features.recording import Recording
 
@@ -179,6 +181,55 @@ def test_a_model_replaces_a_model_and_a_report_a_report_unless_it_is_read_only(l
 )
 def test_a_wrong_call_has_status_2(line):
     assert call(line, status=2).stdout == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("classify story.eaf -m my.model", "story.eaf: is an ELAN file, not a recording"),
+        ("transcribe photo.jpg -m my.model", "photo.jpg: is a picture, not a recording"),
+        ("classify my.model -m my.model", "my.model: is a model or a prior, not a recording"),
+        ("classify clip.npz -m film.mp4", "film.mp4: is a video, not a model"),
+        ("classify clip.npz -m clips.zip", "clips.zip: is not a model"),
+        ("classify clip.npz -m cut", "cut: is damaged"),
+        ("train clips -o a.model --prior story.eaf", "story.eaf: is an ELAN file, not a prior"),
+        ("train photo.jpg -o a.model", "photo.jpg: is a picture, not a manifest"),
+        ("transcribe story.npz -m my.model --grammar film.mp4", "film.mp4: is a video, not a grammar"),
+        ("transcribe story.npz -m my.model --grammar story.eaf", "story.eaf: is an ELAN file, not a grammar"),
+        ("live -m my.model --no-window --keys my.model", "my.model: is a model, not a key map"),
+    ],
+)
+def test_an_intact_file_in_the_wrong_place_is_called_what_it_is(line, message):
+    write_transcript("story.eaf", [], "story.npz")
+    Image.new("RGB", (8, 8)).save("photo.jpg")
+    write_video(Path("film.mp4"), [np.zeros((16, 16, 3), np.uint8)])
+    shutil.make_archive("clips", "zip", ".", "clips")
+    Path("cut").write_bytes(Path("my.model").read_bytes()[:500])
+    assert call(line, status=1).stderr.startswith(f"Error: {message}")
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda: app.train({1: ["clip.npz"]}),
+        lambda: app.train({"a": 5}),
+        lambda: app.train({"a": [np.zeros(3)]}),
+        lambda: app.train({}),
+        lambda: app.train(["clip.npz"]),
+        lambda: app.train("clips", base=3),
+        lambda: app.learn_prior(),
+        lambda: app.load(None),
+        lambda: app.classify(np.zeros(3), "my.model"),
+        lambda: app.classify("clip.npz", "my.model", hand="x"),
+        lambda: app.classify("clip.npz", "my.model", sensitivity="high"),
+        lambda: app.transcribe("clip.npz", "my.model", sensitivity=float("nan")),
+        lambda: app.transcribe("clip.npz", "my.model", grammar=["hello"]),
+        lambda: app.Recogniser("my.model", grammar=1),
+    ],
+)
+def test_a_bad_argument_of_the_api_raises_our_own_error(mistake):
+    with pytest.raises(app.SigntrellisError):
+        mistake()
 
 
 def test_classify_reports_each_input_in_order_whatever_fails():
