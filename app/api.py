@@ -3,6 +3,7 @@
 import logging
 import time as clock
 from collections.abc import Iterable, Mapping
+from functools import partial
 from numbers import Real
 from os import PathLike
 from pathlib import Path
@@ -13,8 +14,8 @@ import numpy as np
 from ..features.errors import ArgumentError, SigntrellisError
 from ..features.io.media import Frame
 from ..features.recording import Landmarks, Recording
-from .datasets import load_examples, normalise_sign
-from .extraction import load_recording, load_recordings
+from .datasets import Clip, find_clips, load_clips, normalise_sign
+from .extraction import load_recording
 from .recognition.classify import classify_recording
 from .recognition.decoder import Decoder, transcribe_recording
 from .recognition.grammars import load_grammar
@@ -25,9 +26,9 @@ from .types import DEFAULT_STARTER, Belief, Classification, Detection, Example, 
 if TYPE_CHECKING:
     from ..features.tracker.tracker import Tracker
 
-Clip = str | Path | Recording
+Source = str | Path | Recording
 """A video file, a recording file or a recording."""
-Data = str | Path | Mapping[str, Iterable[Clip]]
+Data = str | Path | Mapping[str, Iterable[Source]]
 ModelOrName = Model | str | Path
 
 _log = logging.getLogger("signtrellis")
@@ -62,18 +63,8 @@ def learn_prior(*corpora: Data, credit: str = "") -> TrainingPrior:
     return prior_training.learn_prior([_readable_examples(data) for data in corpora], credit)
 
 
-def _readable_examples(data: Data) -> list[Example]:
-    if isinstance(data, Mapping):
-        examples, failures = _examples_of(data)
-    else:
-        examples, failures = load_examples(Path(_path(data, "data", "a dict of clips")), progress=False)
-    for failure in failures:
-        _log.warning("%s", failure)
-    return examples
-
-
 def classify(
-    clip: Clip, model: ModelOrName = DEFAULT_STARTER, *, hand: Hand = "auto", sensitivity: float = 0.5
+    clip: Source, model: ModelOrName = DEFAULT_STARTER, *, hand: Hand = "auto", sensitivity: float = 0.5
 ) -> Classification:
     """The one sign in a clip, and its runners-up."""
     _check_settings(hand, sensitivity)
@@ -81,7 +72,7 @@ def classify(
 
 
 def transcribe(
-    clip: Clip,
+    clip: Source,
     model: ModelOrName = DEFAULT_STARTER,
     *,
     grammar: str | Path | None = None,
@@ -213,27 +204,33 @@ def _path(value: object, name: str, alternative: str) -> str | Path:
     return value if isinstance(value, str) else Path(value)
 
 
-def _recording_of(clip: Clip) -> Recording:
+def _recording_of(clip: Source) -> Recording:
     return (
         clip if isinstance(clip, Recording) else load_recording(_path(clip, "a clip", "a Recording"))
     ).from_start()
 
 
-def _examples_of(data: Mapping[str, Iterable[Clip]]) -> tuple[list[Example], list[SigntrellisError]]:
-    if unnamed := [sign for sign in data if not isinstance(sign, str)]:
-        raise ArgumentError(f"A sign's name must be text, not {unnamed[0]!r}. Convert it with str().")
-    labelled = [
-        (normalise_sign(sign), clip)
-        for sign, clips in data.items()
-        for clip in ([clips] if isinstance(clips, Clip) or not isinstance(clips, Iterable) else clips)
-    ]
-    files = [_path(clip, "a clip", "a Recording") for _, clip in labelled if not isinstance(clip, Recording)]
-    loaded = iter(list(load_recordings(files, progress=False)))
-    examples, failures = [], []
-    for sign, clip in labelled:
-        recording, name = (clip, f"a clip of {sign}") if isinstance(clip, Recording) else (next(loaded), clip)
-        if isinstance(recording, Recording):
-            examples.append(Example(recording, (sign,), name=str(name)))
-        else:
-            failures.append(recording)
-    return examples, failures
+def _readable_examples(data: Data) -> list[Example]:
+    warn = partial(_log.warning, "%s")
+    if isinstance(data, Mapping):
+        examples, clips = _labelled(data)
+    else:
+        examples, clips = [], find_clips(_path(data, "data", "a dict of clips"), on_error=warn)
+    return examples + [example for _, example in load_clips(clips, progress=False, on_error=warn)]
+
+
+def _labelled(data: Mapping[str, Iterable[Source]]) -> tuple[list[Example], list[Clip]]:
+    """The recordings among `data`, and the files that are still to be read."""
+    examples, clips = [], []
+    for name, sources in data.items():
+        if not isinstance(name, str):
+            raise ArgumentError(f"A sign's name must be text, not {name!r}. Convert it with str().")
+        sign = normalise_sign(name)
+        for source in (
+            [sources] if isinstance(sources, Source) or not isinstance(sources, Iterable) else sources
+        ):
+            if isinstance(source, Recording):
+                examples.append(Example(source, (sign,), name=f"a clip of {sign}"))
+            else:
+                clips.append(Clip(Path(_path(source, "a clip", "a Recording")), (sign,)))
+    return examples, clips

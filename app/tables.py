@@ -1,14 +1,17 @@
-"""CSV files as spreadsheets and people save them: manifests and key maps in, results out."""
+"""Text and CSV files as people and spreadsheets save them: manifests, key maps, grammars and results."""
 
 import csv
 import io
+import logging
 import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import chardet
+
 from ..features.errors import SigntrellisError
-from .text import read_text
+from ..features.io.files import kind_of, open_input
 
 _DELIMITERS = ",;\t|"
 _MAX_TITLE_LINES = 20
@@ -33,10 +36,9 @@ class Row(NamedTuple):
     """Whether there is text beyond the last column, so that the cells may have shifted."""
 
     def check_width(self) -> None:
+        """Refuse a row whose cells may have shifted."""
         if self.has_surplus:
-            raise SigntrellisError(
-                f"{self.place}: has more cells than the header. Put quotes around a cell with commas."
-            )
+            raise SigntrellisError("has more cells than the header. Put quotes around a cell with commas.")
 
     def seconds(self, column: str, decimal_marks: Collection[str]) -> float | None:
         """A time such as `1.5`, `1,5` or `0:01.5`; None if the cell is empty."""
@@ -45,12 +47,10 @@ class Row(NamedTuple):
         if text.upper() in ("", "NA", "N/A"):
             return None
         if not (match := _SECONDS.fullmatch(_SURELY_THOUSANDS.sub("", text))):
-            raise SigntrellisError(
-                f"{self.place}: {column} '{text}' is no time. Write seconds, like 1.5 or 1:02.5."
-            )
+            raise SigntrellisError(f"{column} '{text}' is not a time. Write seconds, like 1.5 or 1:02.5.")
         if (grouped := _MAYBE_THOUSANDS.fullmatch(text)) and set(decimal_marks) - {grouped[1]}:
             raise SigntrellisError(
-                f"{self.place}: {column} '{text}' could be a fraction or thousands. "
+                f"{column} '{text}' could be a fraction or thousands. "
                 "Use one decimal mark throughout, and no thousands separator."
             )
         hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))
@@ -66,6 +66,36 @@ def decimal_marks(rows: Iterable[Row], columns: Sequence[str]) -> set[str]:
         if not _MAYBE_THOUSANDS.fullmatch(cell)
         for mark in re.findall("[.,]", cell)[-1:]
     }
+
+
+def read_text(path: str | Path, kind: str) -> str:
+    """The text, in whichever encoding it was saved, with no byte-order mark and with plain line ends.
+
+    `kind` names what the file should be, for messages.
+    """
+    with open_input(path) as file:
+        data = file.read()
+    encoding = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+    )["encoding"]
+    try:
+        text = data.decode(encoding) if encoding else None
+    except UnicodeError:
+        text = None
+    if text is None or "\0" in text or "<ANNOTATION_DOCUMENT" in text[:1000]:
+        actual = kind_of(path)
+        # A name that promises text says nothing of what is in the file instead.
+        found = "not a text file" if actual in (None, "a table", "a text file") else f"{actual}, not a {kind}"
+        raise SigntrellisError(f"{path}: is {found}. Give the {kind} as plain text or CSV, in UTF-8.")
+    if not text.isascii() and not str(encoding).lower().startswith("utf"):
+        # A few accented letters fit several of the old code pages.
+        logging.getLogger(__name__).warning(
+            "%s: is not UTF-8, so it was read as %s. If letters look wrong, save it as UTF-8.", path, encoding
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_table(path: str | Path, kind: str, columns: Columns, required: Sequence[Sequence[str]]) -> list[Row]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .errors import SigntrellisError
+from .errors import SigntrellisError, located
 from .io.archive import read_arrays, write_arrays
 from .io.importers import READERS
 from .validation import checked_arrays
@@ -54,10 +54,8 @@ class Recording:
     def load(cls, path: str | Path) -> "Recording":
         """Read an `.npz` recording, a pose-format `.pose` file or a Kaggle asl-signs `.parquet` file."""
         arrays = READERS.get(Path(path).suffix.lower(), _read_npz)(path)
-        try:
+        with located(path):
             recording = cls(*arrays)
-        except SigntrellisError as error:
-            raise SigntrellisError(f"{path}: {error}") from error
         if not len(recording):
             raise SigntrellisError(f"{path}: holds no frames. Record it again.")
         return recording

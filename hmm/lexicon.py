@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 
-def _folded(word: str) -> str:
+def folded(word: str) -> str:
+    """The same for words, or file names, that differ only in case or in how accents are composed."""
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).casefold())
 
 
@@ -18,16 +19,16 @@ class Lexicon:
         self._exact = {unicodedata.normalize("NFC", word): word for word in self.words}
         self._folded = defaultdict(list)
         for word in self.words:
-            self._folded[_folded(word)].append(word)
+            self._folded[folded(word)].append(word)
 
     def find(self, written: str) -> str | None:
         """The word that `written` spells; None if there is none, or several that differ only in case."""
         if (exact := self._exact.get(unicodedata.normalize("NFC", written))) is not None:
             return exact
-        alike = self._folded.get(_folded(written), [])
+        alike = self._folded.get(folded(written), [])
         return alike[0] if len(alike) == 1 else None
 
     def nearest(self, written: str) -> str | None:
         """The word that a misspelling most likely meant."""
-        close = difflib.get_close_matches(_folded(written), self._folded, n=1)
+        close = difflib.get_close_matches(folded(written), self._folded, n=1)
         return self._folded[close[0]][0] if close else None

@@ -11,7 +11,7 @@ from typing import Any, TextIO, TypeVar
 
 import click
 
-from ...features.errors import SigntrellisError
+from ...features.errors import SigntrellisError, located
 from ...features.io.media import is_video
 from ...features.recording import Recording
 from ..messages import printable
@@ -30,6 +30,7 @@ class Failures:
         tell(f"Error: {error}")
 
     def exit_if_any(self) -> None:
+        """End the command with status 1 if any input failed."""
         if self.count:
             click.get_current_context().exit(1)
 
@@ -60,16 +61,14 @@ def recognised(
 def _recognise_one(
     recognise: Callable[[Recording], Result], path: Path, loaded: Recording | SigntrellisError | None = None
 ) -> tuple[Result, bool] | SigntrellisError:
+    if isinstance(loaded, SigntrellisError):
+        return loaded
     try:
         recording = Recording.load(path) if loaded is None else loaded
+        with located(path):
+            return recognise(recording.from_start()), recording.shows_hand
     except SigntrellisError as error:
         return error
-    if isinstance(recording, SigntrellisError):
-        return recording
-    try:
-        return recognise(recording.from_start()), recording.shows_hand
-    except SigntrellisError as error:
-        return SigntrellisError(f"{path}: {error}")
 
 
 @contextmanager
@@ -95,6 +94,7 @@ def tell(line: str = "") -> None:
 
 
 def note_handless(path: str | Path) -> None:
+    """Say that a clip shows no hand."""
     tell(f"{path}: no hand was seen. Film the hands larger and in good light.")
 
 

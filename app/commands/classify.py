@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from ..datasets import expand_inputs
 from ..messages import printable
 from ..types import Classification, Hand
 from . import options
@@ -29,7 +30,6 @@ def classify(
 
     An INPUT is a video, a recording or a folder of them. For several signs in one video, use `transcribe`.
     """
-    from ..datasets import expand_inputs
     from ..recognition.classify import classify_recording
     from ..recognition.model_file import load_model
 
@@ -44,21 +44,15 @@ def classify(
 
 
 def _as_json(path: Path, result: Classification) -> str:
-    candidates = [
-        {"sign": sign, "probability": float(probability)} for sign, probability in result.candidates
-    ]
+    candidates = [{"sign": it.sign, "probability": float(it.probability)} for it in result.candidates]
     return json.dumps({"input": str(path), "sign": result.sign, "candidates": candidates})
 
 
 def _in_words(result: Classification) -> str:
     others = [it for it in result.candidates if it.sign != result.sign]
     if result.sign is None:
-        nearest = (
-            f"  (most like {printable(others[0].sign)})"
-            if others[0].probability
-            else "  (no hand was raised)"
-        )
-        return click.style(f"no sign{nearest}", dim=True)
+        nearest = f"most like {printable(others[0].sign)}" if others[0].probability else "no hand was raised"
+        return click.style(f"no sign  ({nearest})", dim=True)
     rivals = [
         f"{printable(it.sign)} {it.probability:.0%}" for it in others if it.probability >= _WORTH_MENTIONING
     ]

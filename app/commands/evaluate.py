@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from ...features.errors import SigntrellisError
+from ...features.errors import SigntrellisError, located
 from ...features.io.files import check_outputs
+from ..datasets import find_clips, label_files, load_clips
 from ..messages import counted, listed, printable
 from ..types import BACKGROUND, Hand
 from . import options
@@ -74,8 +75,6 @@ def evaluate(
     if model_name is not None and (folds or prior_name):
         raise click.UsageError("--folds and --prior are for cross-validation: leave them or --model out.")
 
-    from ..datasets import find_clips, label_files, load_clips
-
     failures = Failures()
     clips = find_clips(data, tiers=tiers, on_error=failures)
     if grammar_spec is not None and not any(clip.is_sentence for clip in clips):
@@ -99,10 +98,8 @@ def evaluate(
 
     with progress_bar("Evaluating") as progress:
         if model is None:
-            try:
+            with located(data):
                 by, parts, notes = split_clips(labelled, folds or _DEFAULT_FOLDS)
-            except SigntrellisError as error:
-                raise SigntrellisError(f"{data}: {error}") from error
             method = f"Cross-validation by {by}, {len(parts)} folds"
             trials = cross_validate(labelled, parts, settings, progress, jobs=jobs, **training)
         else:

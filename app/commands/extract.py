@@ -9,9 +9,12 @@ from pathlib import Path
 import click
 import numpy as np
 
-from ...features.errors import SigntrellisError
+from ...features.errors import SigntrellisError, reported_to
 from ...features.io.archive import read_arrays
 from ...features.io.files import check_outputs, open_input, write_bytes
+from ..datasets import expand_inputs, find_clips
+from ..datasets.manifest import manifest_bytes
+from ..datasets.paths import output_names
 from ..messages import counted, printable
 from . import options
 from .batch import Failures, even_if_unread, note_handless, tell
@@ -47,9 +50,6 @@ def extract(
     An INPUT is a video, a landmark file or a folder of them, whose structure is kept so that `train` reads
     DIR. It can also be a CSV manifest or an ELAN file, whose labels then go to DIR/manifest.csv.
     """
-    from ..datasets import expand_inputs, find_clips
-    from ..datasets.manifest import manifest_bytes
-    from ..datasets.paths import output_names
     from ..extraction import load_recordings
 
     failures = Failures()
@@ -57,10 +57,8 @@ def extract(
     folders = [path for path in inputs if os.path.isdir(path)]
     clips = []
     for path in lists:
-        try:
+        with reported_to(failures):
             clips += find_clips(path, tiers=tiers, on_error=failures)
-        except SigntrellisError as error:
-            failures(error)
     found = expand_inputs((path for path in inputs if path not in lists), failures, without=folder)
     origins = _digests([*found, *(clip.path for clip in clips)], failures)
     paths = list(origins)
@@ -82,18 +80,15 @@ def extract(
 
     written = set()
     for recording, path in zip(load_recordings(paths, jobs=jobs, scheduler=scheduler), paths, strict=True):
-        try:
+        with reported_to(failures):
             if isinstance(recording, SigntrellisError):
                 raise recording
             recording.save(targets[path], origin=origins[path])
-        except SigntrellisError as error:
-            failures(error)
-            continue
-        written.add(path)
-        if not recording.shows_hand:
-            note_handless(path)
-        with even_if_unread(sys.stdout):
-            click.echo(printable(str(targets[path])))
+            written.add(path)
+            if not recording.shows_hand:
+                note_handless(path)
+            with even_if_unread(sys.stdout):
+                click.echo(printable(str(targets[path])))
     if written:
         tell(f"Wrote {counted(len(written), 'recording')} to {folder}")
     if any(clip.path in written for clip in clips):
@@ -106,11 +101,8 @@ def _digests(paths: list[Path], failures: Failures) -> dict[Path, str]:
     """A digest of each readable file's content. A mistyped name must not change where the others go."""
     digests = {}
     for path in dict.fromkeys(paths):
-        try:
-            with open_input(path) as file:
-                digests[path] = hashlib.file_digest(file, "sha256").hexdigest()[:32]
-        except SigntrellisError as error:
-            failures(error)
+        with reported_to(failures), open_input(path) as file:
+            digests[path] = hashlib.file_digest(file, "sha256").hexdigest()[:32]
     return digests
 
 

@@ -10,7 +10,9 @@ from pathlib import Path
 
 import click
 
-from ...features.errors import SigntrellisError
+from ...features.errors import located
+from ...features.io.files import check_outputs
+from ..datasets import known_sign, normalise_sign
 from ..messages import counted, printable
 from ..types import DEFAULT_STARTER
 from .batch import tell
@@ -34,8 +36,6 @@ def show(sign: str | None, model_name: str, output: Path | None, overwrite: bool
 
     The animation is the average of what the model learned: enough to try a sign, not a language lesson.
     """
-    from ...features.io.files import check_outputs
-    from ..datasets import known_sign, normalise_sign
     from ..recognition.model_file import load_model, model_path
 
     if output and sign is None:
@@ -54,10 +54,8 @@ def show(sign: str | None, model_name: str, output: Path | None, overwrite: bool
 
     from ..display.showcase import Animation, play, write_gif
 
-    try:
+    with located(model_name):
         sign = known_sign(normalise_sign(sign), signs)
-    except SigntrellisError as error:
-        raise SigntrellisError(f"{model_name}: {error}") from error
     if output:
         check_outputs([output], [model_path(model_name)], overwrite=overwrite)
         write_gif(output, Animation(sign, model.mean_poses(sign)))

@@ -13,13 +13,14 @@ import click
 
 from ...features.errors import SigntrellisError
 from ...features.io.files import check_outputs
+from ..datasets import Clip, find_clips, label_files, load_clips
+from ..datasets.paths import CLIP_SUFFIXES
 from ..messages import counted, listed, printable
 from ..types import BACKGROUND, Example
 from . import options
 from .batch import Failures, even_if_unread, is_model, note_handless, prior_setting, progress_bar, tell
 
 if TYPE_CHECKING:
-    from ..datasets import Clip
     from ..recognition.model import Model
 
 _ENOUGH_EXAMPLES = 3
@@ -57,8 +58,6 @@ def train(
     sign or transcript, and optionally signer, start and end; or ELAN files. Clips labelled _background are
     footage of not signing.
     """
-    from ..datasets import find_clips, label_files, load_clips
-    from ..datasets.paths import CLIP_SUFFIXES
 
     if output.suffix.lower() in CLIP_SUFFIXES - {".npz"}:
         raise click.UsageError(f"{output}: is a clip's name. Name the model like my.model.")
@@ -125,7 +124,7 @@ def _say_what_was_learned(
         tell(f"These will be recognised better with {_ENOUGH_EXAMPLES} examples or more: {listed(scarce)}")
 
 
-def _say_what_to_try(model: "Model", clip: "Clip", data: Path, tiers: Sequence[str], output: Path) -> None:
+def _say_what_to_try(model: "Model", clip: Clip, data: Path, tiers: Sequence[str], output: Path) -> None:
     holds_one_sign = not clip.is_sentence and clip.start is None and clip.end is None
     commands = [
         ["live", "--model", str(output)],

@@ -4,20 +4,22 @@ import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from ...features.errors import SigntrellisError
+from ...features.errors import located, reported_to
 from ...features.io.files import check_outputs
+from ...hmm.lexicon import folded
+from ..datasets import expand_inputs, known_sign, split_transcript
+from ..datasets.paths import output_names
 from ..messages import printable
+from ..outputs import JsonLines
+from ..outputs.transcripts import WRITERS, Transcript, write_csv, write_transcript
 from ..types import Hand
 from . import options
 from .batch import Failures, even_if_unread, recognised, tell
-
-if TYPE_CHECKING:
-    from ..outputs import Transcript
 
 _NAME = "{name}"
 
@@ -61,8 +63,6 @@ def transcribe(
     if text is not None and (grammar_spec is not None or not text.strip()):
         raise click.UsageError("--align takes the signs that the video holds, and no --grammar.")
 
-    from ..datasets import expand_inputs, known_sign, split_transcript
-    from ..outputs import Transcript
     from ..recognition.alignment import align_recording
     from ..recognition.decoder import transcribe_recording
     from ..recognition.grammars import load_grammar
@@ -70,83 +70,61 @@ def transcribe(
 
     failures = Failures()
     paths = expand_inputs(inputs, failures)
-    files = _Files(outputs, paths)
-    check_outputs(files.names, [*paths, model_path(model_name), grammar_spec], overwrite=overwrite)
+    tables, own = _plan_outputs(outputs, paths)
+    protected = [*paths, model_path(model_name), grammar_spec]
+    check_outputs(chain(tables, *own.values()), protected, overwrite=overwrite)
     model = load_model(model_name)
     grammar = None if grammar_spec is None else load_grammar(grammar_spec, model)
-    try:
+    with located("--align"):
         signs = [known_sign(name, model.signs) for name in split_transcript(text or "")]
-    except SigntrellisError as error:
-        raise SigntrellisError(f"--align: {error}") from error
 
     if signs:
         recognise = partial(align_recording, model, signs=signs, hand=hand)
     else:
         recognise = partial(transcribe_recording, model, grammar=grammar, hand=hand, sensitivity=sensitivity)
+    transcripts = []
     for path, detections in recognised(paths, recognise, failures, jobs=jobs):
-        transcript = Transcript(path, detections)
+        transcripts.append(transcript := Transcript(path, detections))
         with even_if_unread(sys.stdout) if outputs else nullcontext():
             (_print_json if as_json else _print_table)(transcript)
-        files.add(transcript, failures)
-    files.finish(failures)
+        for name in own[path]:
+            with reported_to(failures):
+                write_transcript(name, detections, path)
+                tell(f"Wrote {name}")
+    for name in tables if transcripts else ():
+        with reported_to(failures):
+            write_csv(name, *transcripts)
+            tell(f"Wrote {name}")
     failures.exit_if_any()
 
 
-class _Files:
-    """The files that -o asks for: one for each input, or one CSV for all."""
-
-    def __init__(self, patterns: Sequence[Path], paths: Sequence[Path]) -> None:
-        from ..datasets.paths import folded, output_names
-        from ..outputs.transcripts import WRITERS
-
-        patterns = list(dict.fromkeys(patterns))
-        if unknown := [it for it in patterns if it.suffix.lower() not in WRITERS]:
-            raise click.UsageError(
-                f"{unknown[0]}: has no known format. End its name in {', '.join(WRITERS)}."
-            )
-        self._tables = [it for it in patterns if it.suffix.lower() == ".csv" and _NAME not in str(it)]
-        self._transcripts: list[Transcript] = []
-        self._own = {
-            path: [Path(str(it).replace(_NAME, str(name))) for it in patterns if it not in self._tables]
-            for path, name in output_names(paths).items()
-        }
-        self.names = [*self._tables, *(name for names in self._own.values() for name in names)]
-        if len({folded(str(name)) for name in self.names}) < len(self.names):
-            raise click.UsageError(
-                f'Each input needs a file of its own. Put {_NAME} in -o, as in "out/{_NAME}.srt".'
-            )
-
-    def add(self, transcript: "Transcript", failures: Failures) -> None:
-        from ..outputs import write_transcript
-
-        self._transcripts.append(transcript)
-        for name in self._own[transcript.source]:
-            try:
-                write_transcript(name, transcript.detections, transcript.source)
-                tell(f"Wrote {name}")
-            except SigntrellisError as error:
-                failures(error)
-
-    def finish(self, failures: Failures) -> None:
-        from ..outputs.transcripts import write_csv
-
-        for name in self._tables if self._transcripts else ():
-            try:
-                write_csv(name, *self._transcripts)
-                tell(f"Wrote {name}")
-            except SigntrellisError as error:
-                failures(error)
+def _plan_outputs(
+    patterns: Sequence[Path], paths: Sequence[Path]
+) -> tuple[list[Path], dict[Path, list[Path]]]:
+    """The CSV files that hold all inputs, and each input's own files."""
+    patterns = list(dict.fromkeys(patterns))
+    if unknown := [it for it in patterns if it.suffix.lower() not in WRITERS]:
+        raise click.UsageError(f"{unknown[0]}: has no known format. End its name in {', '.join(WRITERS)}.")
+    tables = [it for it in patterns if it.suffix.lower() == ".csv" and _NAME not in str(it)]
+    own = {
+        path: [Path(str(it).replace(_NAME, str(name))) for it in patterns if it not in tables]
+        for path, name in output_names(paths).items()
+    }
+    names = [folded(str(name)) for name in chain(tables, *own.values())]
+    if len(set(names)) < len(names):
+        raise click.UsageError(
+            f'Each input needs a file of its own. Put {_NAME} in -o, as in "out/{_NAME}.srt".'
+        )
+    return tables, own
 
 
-def _print_json(transcript: "Transcript") -> None:
-    from ..outputs import JsonLines
-
+def _print_json(transcript: Transcript) -> None:
     lines = JsonLines(sys.stdout, transcript.source, emitted=False)
     for detection in transcript.detections:
         lines.send(detection)
 
 
-def _print_table(transcript: "Transcript") -> None:
+def _print_table(transcript: Transcript) -> None:
     click.echo(printable(str(transcript.source)))
     for sign, start, end, confidence, _ in transcript.detections:
         times = click.style(f"{_clock(start):>9} - {_clock(end)}  {confidence:4.0%}", dim=True)

@@ -1,7 +1,7 @@
 """Labelled clips, from sign folders, CSV manifests and ELAN tiers."""
 
 from .clip import Clip
-from .loading import find_clips, label_files, load_clips, load_examples
+from .loading import find_clips, label_files, load_clips
 from .names import folder_sign, known_sign, normalise_sign, sign_folder, split_transcript
 from .paths import expand_inputs
 
@@ -13,7 +13,6 @@ __all__ = [
     "known_sign",
     "label_files",
     "load_clips",
-    "load_examples",
     "normalise_sign",
     "sign_folder",
     "split_transcript",

@@ -1,14 +1,8 @@
 """A labelled stretch of a file, before it is read."""
 
 import math
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
-
-from ...features.errors import SigntrellisError
-
-OnError = Callable[[SigntrellisError], None]
-"""Told of each clip that can't be used, while the others go on."""
 
 
 class Clip(NamedTuple):
@@ -36,7 +30,3 @@ class Clip(NamedTuple):
         (start, end), (other_start, other_end) = self.span, other.span
         shared = min(end, other_end) - max(start, other_start)
         return shared >= min(end - start, other_end - other_start) / 5
-
-
-def raise_error(error: SigntrellisError) -> None:
-    raise error

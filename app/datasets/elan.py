@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from ...features.errors import SigntrellisError
+from ...features.errors import OnError, SigntrellisError, located, reported_to
 from ...features.io.files import open_input
-from .clip import Clip, OnError
+from .clip import Clip
 from .names import normalise_sign
 from .paths import CLIP_SUFFIXES, FileFinder
 
@@ -44,17 +44,15 @@ def read_elan(path: Path, tiers: Sequence[str], on_error: OnError) -> list[Clip]
         for clip in clips:
             on_other_tiers[clip.signs, clip.signer].append(clip)
         for (start, end), values in annotated[tier].items():
-            try:
+            with reported_to(on_error), located(f"{path}, tier '{tier}'"):
                 if start is None or end is None or end <= start:
                     raise SigntrellisError(f"'{values[0]}' has no times of its own. Align it in ELAN.")
                 signs = tuple(map(normalise_sign, values))
-            except SigntrellisError as error:
-                on_error(SigntrellisError(f"{path}, tier '{tier}': {error}"))
-                continue
-            clip = Clip(media, signs, signer, (start + origin) / 1000, (end + origin) / 1000, len(signs) > 1)
-            # A two-handed sign is glossed on both hands' tiers.
-            if not any(map(clip.overlaps, on_other_tiers[signs, signer])):
-                clips.append(clip)
+                times = (start + origin) / 1000, (end + origin) / 1000
+                clip = Clip(media, signs, signer, *times, is_sentence=len(signs) > 1)
+                # A two-handed sign is glossed on both hands' tiers.
+                if not any(map(clip.overlaps, on_other_tiers[signs, signer])):
+                    clips.append(clip)
     return clips
 
 

@@ -4,8 +4,8 @@ import logging
 import os
 from pathlib import Path
 
-from ...features.errors import SigntrellisError
-from .clip import Clip, OnError
+from ...features.errors import OnError, located, reported_to
+from .clip import Clip
 from .names import folder_sign, is_hidden
 from .paths import CLIP_SUFFIXES, files_under, natural_order
 
@@ -27,10 +27,8 @@ def read_sign_folders(data: Path, on_error: OnError) -> list[Clip]:
             )
         elif not own:
             notes.append(f"{folder}: holds no videos or recordings, so this sign is left out.")
-        try:
+        with reported_to(on_error), located(folder):
             clips += [Clip(path, (folder_sign(folder.name),)) for path in own]
-        except SigntrellisError as error:
-            on_error(SigntrellisError(f"{folder}: {error}"))
     for note in notes if clips else ():
         _log.warning(note)
     return clips

@@ -5,11 +5,12 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...features.errors import SigntrellisError
+from ...features.errors import OnError, SigntrellisError, raise_error, reported_to
 from ...features.io.media import is_video
 from ...features.recording import Recording
+from ...hmm.lexicon import folded
 from ..types import BACKGROUND, Example
-from .clip import Clip, OnError, raise_error
+from .clip import Clip
 from .elan import read_elan
 from .folders import read_sign_folders
 from .manifest import read_manifest
@@ -71,26 +72,9 @@ def load_clips(
         recording = recording.from_start()
         for place in places:
             clip = clips[place]
-            try:
+            with reported_to(on_error):
                 examples[place] = Example(_cut(recording, clip), clip.signs, clip.signer, clip.name)
-            except SigntrellisError as error:
-                on_error(error)
     return [(clips[place], examples[place]) for place in sorted(examples)]
-
-
-def load_examples(
-    data: str | Path,
-    *,
-    tiers: Sequence[str] = (),
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: bool = True,
-) -> tuple[list[Example], list[SigntrellisError]]:
-    """DATA's examples, and an error for each row or file that could not be used."""
-    errors: list[SigntrellisError] = []
-    clips = find_clips(data, tiers=tiers, on_error=errors.append)
-    loaded = load_clips(clips, jobs=jobs, scheduler=scheduler, progress=progress, on_error=errors.append)
-    return [example for _, example in loaded], errors
 
 
 def label_files(data: Path) -> list[Path]:
@@ -111,10 +95,8 @@ def _read_folder(data: Path, tiers: Sequence[str], on_error: OnError) -> list[Cl
             return read_manifest(data / "train.csv", on_error)
     clips = []
     for path in _elan_files(data):
-        try:
+        with reported_to(on_error):
             clips += read_elan(path, tiers, on_error)
-        except SigntrellisError as error:
-            on_error(error)
     return clips
 
 
@@ -125,7 +107,7 @@ def _elan_files(folder: Path) -> list[Path]:
 def _note_case_twins(data: Path, clips: Sequence[Clip]) -> None:
     spellings = {BACKGROUND: BACKGROUND}
     for sign in dict.fromkeys(sign for clip in clips for sign in clip.signs):
-        if (first := spellings.setdefault(sign.casefold(), sign)) != sign:
+        if (first := spellings.setdefault(folded(sign), sign)) != sign:
             _log.warning(
                 "%s: '%s' and '%s' count as two signs. If they are one, spell them alike.", data, first, sign
             )

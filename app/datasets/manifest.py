@@ -3,9 +3,9 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from ...features.errors import SigntrellisError
+from ...features.errors import OnError, SigntrellisError, located, reported_to
 from ..tables import Row, decimal_marks, read_table, table_bytes
-from .clip import Clip, OnError
+from .clip import Clip
 from .names import join_transcript, normalise_sign, split_transcript
 from .paths import FileFinder
 
@@ -20,14 +20,13 @@ _COLUMNS = {
 
 
 def read_manifest(path: Path, on_error: OnError) -> list[Clip]:
+    """A clip for each row that can be used."""
     rows = read_table(path, "manifest", _COLUMNS, required=[("path",), ("sign", "transcript")])
     finder, marks = FileFinder(path.parent), decimal_marks(rows, ("start", "end"))
     clips = []
     for row in rows:
-        try:
+        with reported_to(on_error), located(row.place):
             clips.append(_clip(row, finder, marks))
-        except SigntrellisError as error:
-            on_error(error)
     return clips
 
 
@@ -51,15 +50,12 @@ def _clip(row: Row, finder: FileFinder, marks: Collection[str]) -> Clip:
     row.check_width()
     cells = row.cells
     if not cells["path"]:
-        raise SigntrellisError(f"{row.place}: has no path. Fill it in or remove the row.")
-    try:
-        signs = (normalise_sign(cells["sign"]),) if cells["sign"] else split_transcript(cells["transcript"])
-        signer = normalise_sign(cells["signer"]) if cells["signer"] else None
-    except SigntrellisError as error:
-        raise SigntrellisError(f"{row.place}: {error}") from error
+        raise SigntrellisError("has no path. Fill it in or remove the row.")
+    signs = (normalise_sign(cells["sign"]),) if cells["sign"] else split_transcript(cells["transcript"])
+    signer = normalise_sign(cells["signer"]) if cells["signer"] else None
     if not signs:
-        raise SigntrellisError(f"{row.place}: has no sign or transcript. Fill it in or remove the row.")
+        raise SigntrellisError("has no sign or transcript. Fill it in or remove the row.")
     start, end = row.seconds("start", marks), row.seconds("end", marks)
     if end is not None and end <= (start or 0):
-        raise SigntrellisError(f"{row.place}: ends at {end:g} s, no later than it starts. Correct the times.")
+        raise SigntrellisError(f"ends at {end:g} s, no later than it starts. Correct the times.")
     return Clip(finder.find(cells["path"]), signs, signer, start, end, is_sentence=not cells["sign"])

@@ -2,16 +2,15 @@
 
 import os
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import chain, count
 from pathlib import Path
 
-from ...features.errors import SigntrellisError
+from ...features.errors import OnError, SigntrellisError, raise_error
 from ...features.io.media import VIDEO_SUFFIXES
 from ...features.recording import RECORDING_SUFFIXES
-from .clip import OnError, raise_error
+from ...hmm.lexicon import folded
 from .names import is_hidden
 
 CLIP_SUFFIXES = VIDEO_SUFFIXES | RECORDING_SUFFIXES
@@ -46,11 +45,7 @@ def expand_inputs(
     for given in inputs:
         found = list(files_under(given, CLIP_SUFFIXES, on_error)) if os.path.isdir(given) else [given]
         if without and given.resolve() in without.resolve().parents:
-            found = [
-                path
-                for path in found
-                if without.resolve() not in path.parent.resolve().joinpath(path.name).parents
-            ]
+            found = [path for path in found if not path.parent.resolve().is_relative_to(without.resolve())]
         if not found:
             on_error(SigntrellisError(f"{given}: holds no videos or recordings. Check the folder's name."))
         paths += found
@@ -58,13 +53,9 @@ def expand_inputs(
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:
+    """A sort key under which `2` comes before `10`."""
     pieces = re.split(r"([0-9]+)", folded(name))
     return [int(piece) if place % 2 else piece for place, piece in enumerate(pieces)], name
-
-
-def folded(name: str) -> str:
-    """The same for names that Windows or macOS take for one."""
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 class FileFinder:

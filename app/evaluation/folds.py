@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from ...features.errors import SigntrellisError
+from ...hmm.lexicon import folded
 from ..datasets import Clip
-from ..datasets.paths import folded
 from ..messages import counted
 from ..types import BACKGROUND, Example
 

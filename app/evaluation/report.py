@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import jinja2
 
-from ...features.io.files import atomic_path, open_input, relative_name
+from ...features.io.files import open_input, relative_name, write_bytes
 from ..datasets import Clip
 from ..messages import counted, printable
 from .summary import Summary
@@ -59,8 +59,7 @@ def write_report(path: Path, summary: Summary) -> None:
         counted=counted,
         version=version("signtrellis"),
     )
-    with atomic_path(path) as scratch:
-        scratch.write_text(page, encoding="utf-8", errors="backslashreplace")
+    write_bytes(path, page.encode(errors="backslashreplace"))
 
 
 def _matrix(summary: Summary) -> tuple[list[str | None], list[str | None], list[Cell]]:
@@ -69,16 +68,8 @@ def _matrix(summary: Summary) -> tuple[list[str | None], list[str | None], list[
     rows = [*summary.signs, *([None] if any(sign is None for sign, _ in confusion) else [])]
     columns = [*summary.signs, *([None] if any(found is None for _, found in confusion) else [])]
     place = {sign: index for index, sign in enumerate([*summary.signs, None])}
-    totals = {sign: score.total for sign, score in summary.by_sign.items()}
-    cells = [
-        Cell(
-            place[sign],
-            place[found],
-            sign,
-            found,
-            times,
-            times / totals.get(sign or "", summary.word_errors.insertions),
-        )
-        for (sign, found), times in confusion.items()
-    ]
+    cells = []
+    for (sign, found), times in confusion.items():
+        row_total = summary.word_errors.insertions if sign is None else summary.by_sign[sign].total
+        cells.append(Cell(place[sign], place[found], sign, found, times, times / row_total))
     return rows, columns, sorted(cells, key=lambda cell: cell[:2])

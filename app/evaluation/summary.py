@@ -69,6 +69,11 @@ class Summary:
         return [it for it in self.trials if it.taught and not it.clip.is_sentence]
 
     @cached_property
+    def untaught(self) -> list["Trial"]:
+        """Clips of background, or of one sign that the model does not know."""
+        return [it for it in self.trials if not it.taught and not it.clip.is_sentence]
+
+    @cached_property
     def sentences(self) -> list["Trial"]:
         return [it for it in self.trials if it.clip.is_sentence]
 
@@ -80,43 +85,22 @@ class Summary:
     def figures(self) -> list[Figure]:
         """Every measure, those with no clips to measure too."""
         singles, words = self.singles, self.word_errors
-        untaught = [it for it in self.trials if not it.taught and not it.clip.is_sentence]
+        first = Score.of(it.best == it.truth[0] for it in singles)
+        top5 = Score.of(it.truth[0] in dict(it.candidates[:5]) for it in singles)
+        rejected = Score.of(not it.reported for it in singles)
+        wrong = Score.of(it.reported not in ((), it.truth) for it in singles)
+        alarms = Score.of(bool(it.reported) for it in self.untaught)
+        alarm = "a sign was reported for background or an untaught sign"
         edits = f"{words.substitutions} wrong, {words.deletions} missed, {words.insertions} extra"
+        perfect = Score.of(it.reported == it.truth for it in self.sentences)
         return [
-            Figure(
-                "accuracy",
-                "Accuracy",
-                Score.of(it.best == it.truth[0] for it in singles),
-                "the right sign came first",
-            ),
-            Figure(
-                "top5",
-                "Top 5",
-                Score.of(it.truth[0] in dict(it.candidates[:5]) for it in singles),
-                "it was among the first five",
-            ),
-            Figure(
-                "rejected", "Rejected", Score.of(not it.reported for it in singles), "no sign was reported"
-            ),
-            Figure(
-                "wrong",
-                "Wrong",
-                Score.of(it.reported not in ((), it.truth) for it in singles),
-                "another sign was reported",
-            ),
-            Figure(
-                "false_alarms",
-                "False alarms",
-                Score.of(bool(it.reported) for it in untaught),
-                "a sign was reported for background or an untaught sign",
-            ),
+            Figure("accuracy", "Accuracy", first, "the right sign came first"),
+            Figure("top5", "Top 5", top5, "it was among the first five"),
+            Figure("rejected", "Rejected", rejected, "no sign was reported"),
+            Figure("wrong", "Wrong", wrong, "another sign was reported"),
+            Figure("false_alarms", "False alarms", alarms, alarm),
             Figure("word_error_rate", "Word error rate", Score(words.errors, words.words), edits),
-            Figure(
-                "sentence_accuracy",
-                "Sentences right",
-                Score.of(it.reported == it.truth for it in self.sentences),
-                "no word was wrong",
-            ),
+            Figure("sentence_accuracy", "Sentences right", perfect, "no word was wrong"),
         ]
 
     @cached_property
@@ -180,25 +164,16 @@ class Summary:
         ]
         return copies + sorted(doubted, key=lambda suspect: -(suspect.probability or 0))
 
-    @cached_property
-    def untaught_signs(self) -> list[str]:
-        """Signs of lone clips that the model did not know."""
-        lone = (it for it in self.trials if not it.taught and not it.clip.is_sentence)
-        return sorted({sign for trial in lone for sign in trial.truth}, key=natural_order)
-
     def as_json(self) -> dict[str, Any]:
+        """The object that `evaluate --json` prints."""
         return {
             "data": self.data,
             "method": self.method,
             "clips": len(self.trials),
             **{figure.key: figure.score.share for figure in self.figures},
             "word_errors": self.word_errors._asdict() if self.sentences else None,
-            "signs": {
-                sign: {"right": right, "total": total} for sign, (right, total) in self.by_sign.items()
-            },
-            "signers": {
-                name: {"right": right, "total": total} for name, (right, total) in self.by_signer.items()
-            },
+            "signs": {sign: {"right": it.hits, "total": it.total} for sign, it in self.by_sign.items()},
+            "signers": {name: {"right": it.hits, "total": it.total} for name, it in self.by_signer.items()},
             "confused": [pair._asdict() for pair in self.confused_pairs],
             "mislabelled": [
                 {
@@ -210,17 +185,15 @@ class Summary:
                 }
                 for it in self.suspects
             ],
-            "untaught": self.untaught_signs,
+            "untaught": sorted({sign for it in self.untaught for sign in it.truth}, key=natural_order),
             "notes": list(self.notes),
         }
 
 
 def _pairs(trial: "Trial") -> list[tuple[str | None, str | None]]:
-    return (
-        aligned_words(trial.truth, trial.reported)
-        if trial.clip.is_sentence
-        else [(trial.truth[0], trial.best)]
-    )
+    if trial.clip.is_sentence:
+        return aligned_words(trial.truth, trial.reported)
+    return [(trial.truth[0], trial.best)]
 
 
 def _worst_first(scores: dict[str, Score]) -> dict[str, Score]:

@@ -39,6 +39,7 @@ class Trial(NamedTuple):
 
 
 def try_model(model: Model, labelled: Sequence[Labelled], settings: Settings) -> Iterator[Trial]:
+    """A trial of every clip, in order: sentences are transcribed, other clips classified."""
     hand, sensitivity, grammar_spec = settings
     grammar = None if grammar_spec is None else load_grammar(grammar_spec, model)
     known = set(model.signs)

@@ -36,6 +36,7 @@ def aligned_words(reference: Sequence[str], hypothesis: Sequence[str]) -> list[t
 
 
 def word_errors(reference: Sequence[str], hypothesis: Sequence[str]) -> WordErrors:
+    """The fewest edits that turn `reference` into `hypothesis`."""
     edits = Counter(edit.tag for edit in Levenshtein.editops(list(reference), list(hypothesis)))
     return WordErrors(edits["replace"], edits["delete"], edits["insert"], len(reference))
 

@@ -21,7 +21,9 @@ class Osc(Sink):
 
         parts = _ADDRESS.fullmatch(str(address).strip())
         if not parts or not 0 < int(parts["port"]) < 2**16:
-            raise SigntrellisError(f"'{address}' is no OSC address. Give a port, like 9000, or HOST:PORT.")
+            raise SigntrellisError(
+                f"'{address}' is not an OSC address. Give a port, like 9000, or HOST:PORT."
+            )
         host = parts["ipv6"] or parts["host"] or LOOPBACK
         # "localhost" may resolve to IPv6, on which few OSC programs listen.
         host = LOOPBACK if host.lower() == "localhost" else host

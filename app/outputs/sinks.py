@@ -44,11 +44,5 @@ class JsonLines(Sink):
 
 def rounded(detection: Detection) -> Detection:
     """With times to the millisecond and the confidence to four places."""
-    sign, start, end, confidence, emitted = detection
-    return Detection(
-        sign,
-        round(float(start), 3),
-        round(float(end), 3),
-        round(float(confidence), 4),
-        round(float(emitted), 3),
-    )
+    start, end, emitted = (round(float(it), 3) for it in (detection.start, detection.end, detection.emitted))
+    return Detection(detection.sign, start, end, round(float(detection.confidence), 4), emitted)

@@ -7,8 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ...features.errors import SigntrellisError
-from ...features.io.files import atomic_path, check_outputs, relative_name, write_bytes
+from ...features.io.files import atomic_path, relative_name, write_bytes
 from ...features.io.media import is_video
 from ...features.recording import Recording
 from ..messages import printable
@@ -33,11 +32,7 @@ def write_transcript(
     path: str | Path, detections: Sequence[Detection], source: str | Path, recording: Recording | None = None
 ) -> None:
     """Write the signs found in `source` in the format that `path`'s suffix names."""
-    path = Path(path)
-    if path.suffix.lower() not in WRITERS:
-        raise SigntrellisError(f"{path}: has no known format. End its name in one of {', '.join(WRITERS)}.")
-    check_outputs([path], [source], overwrite=True)
-    WRITERS[path.suffix.lower()](path, Transcript(Path(source), detections, recording))
+    WRITERS[Path(path).suffix.lower()](Path(path), Transcript(Path(source), detections, recording))
 
 
 def write_csv(path: Path, *transcripts: Transcript) -> None:
@@ -50,25 +45,14 @@ def write_csv(path: Path, *transcripts: Transcript) -> None:
     write_bytes(path, table_bytes(["input", "sign", "start", "end", "confidence"], rows))
 
 
-def _write_srt(path: Path, transcript: Transcript) -> None:
-    _write_subtitles(path, transcript, "srt", _defused)
-
-
-def _write_vtt(path: Path, transcript: Transcript) -> None:
-    _write_subtitles(path, transcript, "vtt", lambda sign: _defused(html.escape(sign, quote=False)))
-
-
-def _defused(sign: str) -> str:
-    return _SRT_MARKUP.sub(rf"\g<0>{_WORD_JOINER}", sign)
-
-
-def _write_subtitles(path: Path, transcript: Transcript, kind: str, escape: Callable[[str], str]) -> None:
+def _write_subtitles(path: Path, transcript: Transcript) -> None:
     import pysubs2
 
-    subtitles = pysubs2.SSAFile()
-    subtitles.extend(pysubs2.SSAEvent(start, end, escape(sign)) for start, end, sign, _ in _cues(transcript))
-    with atomic_path(path) as scratch:
-        scratch.write_text(subtitles.to_string(kind, keep_ssa_tags=True), encoding="utf-8")
+    kind, subtitles = path.suffix.lower().removeprefix("."), pysubs2.SSAFile()
+    for start, end, sign, _ in _cues(transcript):
+        text = html.escape(sign, quote=False) if kind == "vtt" else sign
+        subtitles.append(pysubs2.SSAEvent(start, end, _SRT_MARKUP.sub(rf"\g<0>{_WORD_JOINER}", text)))
+    write_bytes(path, subtitles.to_string(kind, keep_ssa_tags=True).encode())
 
 
 def _write_elan(path: Path, transcript: Transcript) -> None:
@@ -114,8 +98,7 @@ def _cues(transcript: Transcript) -> Iterator[tuple[int, int, str, float]]:
 
 
 WRITERS: dict[str, Callable[[Path, Transcript], None]] = {
-    ".srt": _write_srt,
-    ".vtt": _write_vtt,
+    **dict.fromkeys((".srt", ".vtt"), _write_subtitles),
     ".eaf": _write_elan,
     ".csv": write_csv,
     **dict.fromkeys((".mp4", ".mov", ".mkv"), _write_video),

@@ -7,7 +7,7 @@ from ...hmm.errors import GrammarError
 from ...hmm.grammar import parse_grammar
 from ...hmm.ngram import is_arpa, learn_ngrams, parse_arpa
 from ...hmm.word_graph import WordGraph
-from ..text import read_text
+from ..tables import read_text
 from .model import Model
 
 Grammar = WordGraph

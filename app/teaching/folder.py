@@ -17,11 +17,10 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ...features.errors import SigntrellisError
+from ...features.errors import SigntrellisError, raise_error
 from ...features.io.files import atomic_path, check_outputs
 from ...features.recording import Recording
 from ..datasets import Clip, load_clips, sign_folder
-from ..datasets.clip import raise_error
 from ..datasets.folders import read_sign_folders
 from ..recognition.model import Model
 from ..recognition.model_file import load_model

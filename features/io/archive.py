@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.lib import format as npy
 
-from ..errors import SigntrellisError
+from ..errors import SigntrellisError, located
 from .files import atomic_path, kind_of, open_input
 
 MAX_UNPACKED_BYTES = 2**30
@@ -18,39 +18,33 @@ MAX_ARRAYS = 10_000
 
 def read_arrays(path: str | Path, kind: str) -> dict[str, np.ndarray]:
     """Read every array. `kind` names what the file should be, for messages."""
-    with open_input(path) as file:
+    with open_input(path) as file, located(path):
         if not (start := file.read(128)):
-            raise SigntrellisError(f"{path}: is empty, so it is not a {kind}. Restore it or make it again.")
-        # A zip file starts with the name of its first member.
-        is_npz = start.startswith(b"PK") and b".npy" in start
+            raise SigntrellisError(f"is empty, so it is not a {kind}. Restore it or make it again.")
         try:
             with zipfile.ZipFile(file) as archive:
                 members = archive.infolist()
                 if len(members) > MAX_ARRAYS or sum(it.file_size for it in members) > MAX_UNPACKED_BYTES:
                     raise SigntrellisError(
-                        f"{path}: unpacks to more than {MAX_UNPACKED_BYTES >> 20} MiB or {MAX_ARRAYS} "
-                        f"arrays, the limit for a {kind}. Use a smaller one."
+                        f"unpacks to more than {MAX_UNPACKED_BYTES >> 20} MiB or {MAX_ARRAYS} arrays, "
+                        f"the limit for a {kind}. Use a smaller one."
                     )
                 return {it.filename.removesuffix(".npy"): _read_array(archive, it) for it in members}
         except SigntrellisError:
             raise
-        except _PickledError as error:
-            raise SigntrellisError(
-                f"{path}: '{error}' holds Python objects, which are never loaded. Save plain arrays."
-            ) from error
         # Damage surfaces as nearly any error, from zipfile, zlib, the tokenizer or numpy.
         except Exception as error:
-            if not is_npz and Path(path).suffix.lower() not in (".npz", ".model"):
+            # A zip file starts with the name of its first member.
+            if Path(path).suffix.lower() in (".npz", ".model") or (start[:2] == b"PK" and b".npy" in start):
+                problem = f"is damaged, cut short or not a {kind}. Restore it or make it again."
+            else:
                 actual = f"{kind_of(path)}, " if kind_of(path) else ""
-                raise SigntrellisError(
-                    f"{path}: is {actual}not a {kind}. Check the name, and its place in the command."
-                ) from error
-            raise SigntrellisError(
-                f"{path}: is damaged, cut short or not a {kind}. Restore it or make it again."
-            ) from error
+                problem = f"is {actual}not a {kind}. Check the name, and its place in the command."
+            raise SigntrellisError(problem) from error
 
 
 def write_arrays(path: str | Path, arrays: Mapping[str, Any]) -> None:
+    """Write a compressed `.npz` file under exactly this name, whole or not at all."""
     plain = {name: np.asarray(values) for name, values in arrays.items()}
     if sum(array.nbytes for array in plain.values()) > MAX_UNPACKED_BYTES:
         raise SigntrellisError(
@@ -60,10 +54,6 @@ def write_arrays(path: str | Path, arrays: Mapping[str, Any]) -> None:
         for name, array in plain.items():
             with archive.open(f"{name}.npy", "w") as member:
                 npy.write_array(member, array, allow_pickle=False)
-
-
-class _PickledError(Exception):
-    pass
 
 
 def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray:
@@ -76,7 +66,10 @@ def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> np.ndarray
         read_header = npy.read_array_header_1_0 if major == 1 else npy.read_array_header_2_0
         shape, fortran_order, dtype = read_header(stream)
         if dtype.hasobject:
-            raise _PickledError(member.filename.removesuffix(".npy"))
+            name = member.filename.removesuffix(".npy")
+            raise SigntrellisError(
+                f"'{name}' holds Python objects, which are never loaded. Save plain arrays."
+            )
         size = math.prod(shape) * dtype.itemsize
         # An empty array could still claim endless rows.
         extent = math.prod(max(length, 1) for length in shape)

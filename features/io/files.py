@@ -102,7 +102,7 @@ def check_outputs(
         folder = next(folder for folder in Path(os.path.realpath(output)).parents if os.path.exists(folder))
         if not folder.is_dir() or not os.access(folder, os.W_OK):
             raise SigntrellisError(
-                f"{output}: can't be written, as {folder} is no writable folder. Write elsewhere."
+                f"{output}: can't be written, as {folder} is not a writable folder. Write elsewhere."
             )
     for output in () if overwrite else filter(os.path.exists, outputs):
         is_writable = output.stat().st_mode & stat.S_IWUSR and os.access(output, os.R_OK | os.W_OK)

@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import SigntrellisError
-from ..extras import import_extra
+from ..errors import SigntrellisError, import_extra
 from .files import open_input
 
 Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]

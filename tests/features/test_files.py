@@ -57,5 +57,5 @@ def test_an_output_that_cannot_be_written_is_refused_beforehand(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(SigntrellisError, match="is a folder"):
         check_outputs([tmp_path], [], overwrite=True)
-    with pytest.raises(SigntrellisError, match="no writable folder"):
+    with pytest.raises(SigntrellisError, match="not a writable folder"):
         check_outputs([tmp_path / "file" / "below"], [], overwrite=True)

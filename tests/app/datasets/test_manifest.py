@@ -7,11 +7,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from other_formats import write_parquet
 
-from signtrellis.app.datasets import Clip, find_clips, load_examples
+from signtrellis.app.datasets import Clip, find_clips, load_clips
 from signtrellis.app.datasets.manifest import manifest_bytes
 from signtrellis.features.errors import SigntrellisError
 
 CLEAN = "path,sign,signer,start,end\nclips/é.npz,café,Ann,0.5,1.25\nclips/b.npz,NA,007,,\n"
+
+
+def load_examples(data):
+    errors = []
+    loaded = load_clips(find_clips(data, on_error=errors.append), on_error=errors.append)
+    return [example for _, example in loaded], errors
 
 
 @pytest.fixture
@@ -111,8 +117,8 @@ def test_a_manifest_that_cannot_be_read_says_why(read, content, cause):
     [
         (",a,,,", "line 4: has no path"),
         ("clips/b.npz,,,,", "line 4: has no sign"),
-        ("clips/b.npz,a,,soon,", "line 4: start 'soon' is no time"),
-        ("clips/b.npz,a,,nan,inf", "line 4: start 'nan' is no time"),
+        ("clips/b.npz,a,,soon,", "line 4: start 'soon' is not a time"),
+        ("clips/b.npz,a,,nan,inf", "line 4: start 'nan' is not a time"),
         ("clips/b.npz,a,,2,1", "line 4: ends at 1 s"),
         ("clips/b.npz,a,,0,5,1,5", "line 4: has more cells"),
         ('clips/b.npz,a,,0,"1,200"', "line 4: end '1,200' could be a fraction or thousands"),

@@ -14,7 +14,7 @@ from pythonosc.osc_server import BlockingOSCUDPServer
 from running import PATIENCE, environment, virtual_screen
 
 from signtrellis.app.outputs import JsonLines, KeyPresses, Osc
-from signtrellis.app.outputs.keymap import Binding, read_key_map
+from signtrellis.app.outputs.keys import Binding, read_key_map
 from signtrellis.app.types import Detection
 from signtrellis.features.errors import SigntrellisError
 
@@ -105,13 +105,13 @@ def test_a_key_map_reads_the_same_however_it_was_saved(key_map, content):
 @pytest.mark.parametrize(
     ("row", "cause"),
     [
-        ("yes,spcae", "'spcae' is no key"),
+        ("yes,spcae", "'spcae' is not a key"),
         ("yes,", "the key is missing"),
         ("yes,ctrl+", "the key is missing"),
         (",a", "A sign's name is empty"),
         ("yess,a", "the model has no sign 'yess'. Did you mean 'yes'?"),
         ("HELLO,b", "'hello' already has another key"),
-        ("yes,a,-1", "cooldown '-1' is no time"),
+        ("yes,a,-1", "cooldown '-1' is not a time"),
         ("yes,a,0,5", "has more cells"),
     ],
 )

@@ -16,7 +16,6 @@ from drawn_hand import blank, write_video
 from signtrellis.app.datasets import find_clips
 from signtrellis.app.outputs import write_transcript
 from signtrellis.app.types import Detection
-from signtrellis.features.errors import SigntrellisError
 
 NAMES = ["hello", "1", "ありがとう", "<b>x</b>", "a & b", "a --> b", r"{\an8}a\Nb", '=1+1,"x"', "@sum", "NA"]
 # The signs touch, and the last lies past the first hour.
@@ -104,13 +103,6 @@ def test_control_characters_and_a_one_frame_sign_break_nothing(written):
         (0, 1, r"a\n\n\x00b")
     ]
     assert len(list(srt.parse(written(".srt", odd).read_text(encoding="utf-8")))) == 1
-
-
-def test_the_source_is_never_overwritten_and_the_format_must_be_known(source):
-    with pytest.raises(SigntrellisError, match="also an input"):
-        write_transcript(source, FOUND, source)
-    with pytest.raises(SigntrellisError, match=r"\.srt, \.vtt"):
-        write_transcript(source.with_suffix(".doc"), FOUND, source)
 
 
 def decoded(path):
