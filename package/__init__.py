@@ -1,0 +1,5 @@
+"""Teach a computer your signs, and have them recognised live. Names load on first use."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

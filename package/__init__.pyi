@@ -1,0 +1,16 @@
+from . import app as app
+from . import features as features
+from . import hmm as hmm
+from .app import Belief as Belief
+from .app import Classification as Classification
+from .app import Detection as Detection
+from .app import Landmarks as Landmarks
+from .app import Model as Model
+from .app import Recogniser as Recogniser
+from .app import Recording as Recording
+from .app import SigntrellisError as SigntrellisError
+from .app import classify as classify
+from .app import learn_prior as learn_prior
+from .app import load as load
+from .app import train as train
+from .app import transcribe as transcribe

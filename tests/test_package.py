@@ -1,0 +1,27 @@
+"""What `import signtrellis` offers."""
+
+import subprocess
+import sys
+
+import pytest
+
+import signtrellis
+
+
+@pytest.mark.parametrize("package", [signtrellis, signtrellis.app, signtrellis.features, signtrellis.hmm])
+def test_every_offered_name_exists(package):
+    assert package.__all__ and all(getattr(package, name) for name in package.__all__)
+
+
+def test_the_top_level_offers_the_whole_api():
+    assert all(getattr(signtrellis, it) is getattr(signtrellis.app, it) for it in signtrellis.app.__all__)
+
+
+def test_importing_loads_nothing_heavy_and_the_package_runs_as_the_command():
+    script = """
+import runpy, sys, signtrellis
+assert "numpy" not in sys.modules
+runpy.run_module("signtrellis", run_name="__main__")
+"""
+    done = subprocess.run([sys.executable, "-c", script, "--version"], capture_output=True, text=True)
+    assert done.stdout.startswith("signtrellis, version"), done.stderr
