@@ -2,10 +2,28 @@
 
 import re
 from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 from .types import BACKGROUND
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+class Notice(NamedTuple):
+    """A line for the user. The window colours it by its tone."""
+
+    text: str
+    tone: Literal["plain", "good", "warning", "recording"] = "plain"
+
+
+class LessonView(NamedTuple):
+    """What the user is told about a lesson at one moment."""
+
+    sign: str
+    taken: int
+    takes: int
+    instruction: Notice
+    countdown: int | None
 
 
 def printable(text: str) -> str:

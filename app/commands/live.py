@@ -46,19 +46,18 @@ def live(
     as_json: bool,
     osc: str | None,
     key_map: Path | None,
-    folder: Path,
+    folder_path: Path,
 ) -> None:
     """Recognise signs at the webcam, and print each one.
 
     In the window, T teaches a sign, W corrects the last one, U undoes a take and Q quits.
     """
     from ..api import Recogniser
-    from ..live.launch import live_command, run_live
-    from ..live.lines import TextLines
-    from ..live.session import Messages, Session
-    from ..outputs import JsonLines, KeyPresses, Osc, Sink
+    from ..live.run import live_command, run_live
+    from ..live.session import Notices, Session
+    from ..outputs import JsonLines, KeyPresses, Osc, Sink, TextLines
     from ..recognition.model_file import model_path
-    from ..teaching.folder import Vocabulary
+    from ..teaching.folder import TakeFolder
     from ..teaching.teacher import Teacher
 
     def by_default(option: str) -> bool:
@@ -67,9 +66,9 @@ def live(
     recogniser = Recogniser(model_name, grammar=grammar_spec, hand=hand, sensitivity=sensitivity)
     model_file = model_path(model_name)
     taught = model_file.name == TAUGHT_MODEL
-    vocabulary = Vocabulary(model_file.parent if taught and by_default("folder") else folder)
-    if by_default("model_name") and vocabulary.model_file.exists():
-        tell(f"This is the {model_name} starter. For the signs you taught: {live_command(vocabulary)}")
+    folder = TakeFolder(model_file.parent if taught and by_default("folder_path") else folder_path)
+    if by_default("model_name") and folder.model_file.exists():
+        tell(f"This is the {model_name} starter. For the signs you taught: {live_command(folder)}")
 
     with ExitStack() as stack:
         outputs: list[Sink] = [JsonLines(sys.stdout, source) if as_json else TextLines()]
@@ -78,7 +77,7 @@ def live(
         if key_map is not None:
             signs = recogniser.model.signs if recogniser.model else ()
             outputs.append(stack.enter_context(KeyPresses(key_map, signs, armed=False if window else None)))
-        messages = Messages(tell)
-        session = Session(recogniser, outputs, messages, Teacher(vocabulary, messages.say, model_file))
+        notices = Notices(tell)
+        session = Session(recogniser, outputs, notices, Teacher(folder, notices.say, model_file))
         name = model_file.resolve().parent.name if taught else model_file.stem
         run_live(source, session, name=name, window=window, realtime=not fast)

@@ -2,9 +2,11 @@
 
 import json
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import click
 
@@ -16,10 +18,16 @@ from .webcam import DEFAULT_FOLDER, folder_option
 
 if TYPE_CHECKING:
     from ..recognition.model import Model
-    from ..teaching.folder import Vocabulary
+    from ..teaching.folder import TakeFolder
 
-Result = TypeVar("Result")
 
+def _normalised(context: click.Context, argument: click.Parameter, typed: str) -> str:
+    from ..datasets import normalise_sign
+
+    return normalise_sign(typed)
+
+
+sign_argument = partial(click.argument, callback=_normalised)
 source_model_option = click.option(
     "--model",
     "-m",
@@ -35,22 +43,22 @@ output_option = click.option(
 @click.group(invoke_without_command=True, short_help="List, rename and remove the signs you taught.")
 @folder_option
 @click.pass_context
-def signs(context: click.Context, folder: Path) -> None:
+def signs(context: click.Context, folder_path: Path) -> None:
     """List, rename and remove the signs you taught. No take is ever deleted."""
     if context.invoked_subcommand is None:
-        context.invoke(list_signs, folder=folder)
+        context.invoke(list_signs, folder_path=folder_path)
     else:  # --folder may stand before the sub-command as well as after it.
-        context.default_map = {context.invoked_subcommand: {"folder": folder}}
+        context.default_map = {context.invoked_subcommand: {"folder_path": folder_path}}
 
 
 @signs.command("list")
 @folder_option
 @json_option
-def list_signs(folder: Path, as_json: bool) -> None:
+def list_signs(folder_path: Path, as_json: bool) -> None:
     """List the signs, with their takes."""
-    vocabulary = _open(folder)
-    takes, base = vocabulary.takes(), vocabulary.base()
-    for sign in vocabulary.signs():
+    folder = _open(folder_path)
+    takes, base = folder.takes(), folder.base()
+    for sign in folder.signs():
         count, inherited = len(takes.get(sign, ())), base is not None and sign in base.signs
         if as_json:
             click.echo(json.dumps({"sign": sign, "takes": count, "from_base": inherited}))
@@ -61,96 +69,96 @@ def list_signs(folder: Path, as_json: bool) -> None:
 
 
 @signs.command()
-@click.argument("old")
-@click.argument("new")
+@sign_argument("old")
+@sign_argument("new")
 @folder_option
 @source_model_option
 @output_option
 @overwrite_option
 def rename(
-    old: str, new: str, folder: Path, model_name: str | None, output: Path | None, overwrite: bool
+    old: str, new: str, folder_path: Path, model_name: str | None, output: Path | None, overwrite: bool
 ) -> None:
     """Give the sign OLD the name NEW."""
-    from ..datasets import normalise_sign
-
-    old, new = normalise_sign(old), normalise_sign(new)
     if model_name or output:
         _change_copy(model_name, output, overwrite, lambda model: model.renamed(old, new))
     else:
-        _change(folder, lambda vocabulary: vocabulary.rename(old, new))
+        with _changing(folder_path) as folder:
+            folder.rename(old, new)
     tell(f"Renamed {quoted(old)} to {quoted(new)}.")
 
 
 @signs.command()
-@click.argument("sign")
+@sign_argument("sign")
 @folder_option
 @source_model_option
 @output_option
 @overwrite_option
-def remove(sign: str, folder: Path, model_name: str | None, output: Path | None, overwrite: bool) -> None:
+def remove(
+    sign: str, folder_path: Path, model_name: str | None, output: Path | None, overwrite: bool
+) -> None:
     """Forget SIGN. Its takes are put aside, and `restore` brings them back."""
-    from ..datasets import normalise_sign
-
-    sign = normalise_sign(sign)
-    had_takes = False
+    takes = 0
     if model_name or output:
         _change_copy(model_name, output, overwrite, lambda model: model.without(sign))
     else:
-        had_takes = sign in _open(folder).takes()
-        _change(folder, lambda vocabulary: vocabulary.remove(sign))
+        with _changing(folder_path) as folder:
+            takes = folder.remove(sign)
     tell(f"Removed {quoted(sign)}.")
-    if had_takes:
-        where = [] if folder == DEFAULT_FOLDER else ["--folder", str(folder)]
+    if takes:
+        where = [] if folder_path == DEFAULT_FOLDER else ["--folder", str(folder_path)]
         tell(
             f"Its takes are kept. To bring them back: signtrellis signs restore {shlex.join([sign, *where])}"
         )
 
 
 @signs.command()
-@click.argument("sign")
+@sign_argument("sign")
 @folder_option
-def restore(sign: str, folder: Path) -> None:
+def restore(sign: str, folder_path: Path) -> None:
     """Bring back the takes of a removed SIGN."""
-    from ..datasets import normalise_sign
-
-    sign = normalise_sign(sign)
-    _change(folder, lambda vocabulary: vocabulary.restore(sign))
+    with _changing(folder_path) as folder:
+        folder.restore(sign)
     tell(f"Restored {quoted(sign)}.")
 
 
 @signs.command()
 @folder_option
-def undo(folder: Path) -> None:
+def undo(folder_path: Path) -> None:
     """Put the latest take aside."""
-    sign = _change(folder, lambda vocabulary: vocabulary.withdraw_latest())
+    with _changing(folder_path) as folder:
+        sign = folder.withdraw_latest()
     tell(f"Undid the last take of {quoted(sign)}.")
 
 
 @signs.command()
 @folder_option
-def retrain(folder: Path) -> None:
+def retrain(folder_path: Path) -> None:
     """Learn again, after takes were added or moved by hand."""
-    _change(folder, lambda vocabulary: None)
-    tell(f"Learned {folder} again.")
+    with _changing(folder_path):
+        pass
+    tell(f"Learned {folder_path} again.")
 
 
-def _open(folder: Path) -> "Vocabulary":
-    from ..teaching.folder import Vocabulary
+def _open(folder_path: Path) -> "TakeFolder":
+    from ..teaching.folder import TakeFolder
 
-    vocabulary = Vocabulary(folder)
-    if vocabulary.is_new and not vocabulary.removed.exists():
-        raise SigntrellisError(f"{folder}: holds no signs yet. Teach one with `signtrellis teach hello`.")
-    return vocabulary
+    folder = TakeFolder(folder_path)
+    if folder.is_new and not folder.removed.exists():
+        raise SigntrellisError(
+            f"{folder_path}: holds no signs yet. Teach one with `signtrellis teach hello`."
+        )
+    return folder
 
 
-def _change(folder: Path, change: Callable[["Vocabulary"], Result]) -> Result:
-    vocabulary = _open(folder)
-    vocabulary.prepare()
-    result = change(vocabulary)
-    training = vocabulary.retrain()
+@contextmanager
+def _changing(folder_path: Path) -> Iterator["TakeFolder"]:
+    """Open the folder, and learn it again after the block."""
+    folder = _open(folder_path)
+    folder.prepare()
+    yield folder
+    training = folder.retrain()
     for note in training.notes if training else ():
         tell(note)
-    return result
 
 
 def _change_copy(

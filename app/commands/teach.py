@@ -33,7 +33,7 @@ from .webcam import folder_option, source_option, window_option
 @sensitivity_option
 def teach(
     sign: str,
-    folder: Path,
+    folder_path: Path,
     base_name: str | None,
     takes: int | None,
     countdown: int | None,
@@ -52,32 +52,31 @@ def teach(
       signtrellis live --model my-signs
     """
     from ..api import Recogniser
-    from ..live.launch import run_live
-    from ..live.lines import TextLines
-    from ..live.session import Messages, Session
+    from ..live.run import run_live
+    from ..live.session import Notices, Session
     from ..messages import quoted
+    from ..outputs import TextLines
     from ..recognition.model_file import model_path
-    from ..teaching.folder import Vocabulary
-    from ..teaching.lesson import COUNTDOWN, lesson_for
+    from ..teaching.folder import TakeFolder
+    from ..teaching.lesson import Lesson
     from ..teaching.teacher import Teacher, sign_named
 
-    vocabulary, messages = Vocabulary(folder), Messages(tell)
-    teacher = Teacher(vocabulary, messages.say)
+    folder, notices = TakeFolder(folder_path), Notices(tell)
+    teacher = Teacher(folder, notices.say)
     recogniser = Recogniser(None, hand=hand, sensitivity=sensitivity)
     if base_name is not None:
         recogniser.use(base_name)
         teacher.start_from(model_path(base_name))
-    known = [*vocabulary.signs(), *(recogniser.model.signs if recogniser.model else ())]
+    known = [*folder.signs(), *(recogniser.model.signs if recogniser.model else ())]
     from_camera = isinstance(source, int)
-    wait = countdown if countdown is not None else COUNTDOWN if from_camera else 0
-    lesson = lesson_for(sign_named(sign, known), takes, wait)
+    lesson = Lesson(sign_named(sign, known), takes, countdown if from_camera else countdown or 0)
     teacher.begin(lesson)
-    if window and base_name is None and not vocabulary.is_new:
-        teacher.resume()
+    if window and base_name is None and not folder.is_new:
+        teacher.relearn()
     # With nobody watching, a file need not play at its own speed.
     realtime = window or from_camera
-    session = Session(recogniser, [TextLines()], messages, teacher)
-    run_live(source, session, name=folder.resolve().name, window=window, realtime=realtime)
+    session = Session(recogniser, [TextLines()], notices, teacher)
+    run_live(source, session, name=folder_path.resolve().name, window=window, realtime=realtime)
     if not teacher.saved and not teacher.undone:
         advice = (
             "Raise a hand, make the sign, and lower it." if from_camera else "Check that it shows a hand."

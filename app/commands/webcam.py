@@ -26,6 +26,7 @@ window_option = click.option(
 folder_option = click.option(
     "--folder",
     "-f",
+    "folder_path",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="DIR",
     default=DEFAULT_FOLDER,

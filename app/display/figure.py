@@ -4,31 +4,31 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pygame
 
 from ...features.recording import Landmarks, Recording
 from . import theme
-from .brush import Brush, painting
-from .canvas import Box, Canvas
+from .canvas import Box, Brush, Canvas, painting
+from .widgets import draw_captions
 
 FINGERS = ([1, 2, 3, 4], [5, 6, 7, 8], [9, 10, 11, 12], [13, 14, 15, 16], [17, 18, 19, 20])
 PALM = [0, 1, 5, 9, 13, 17, 0]
 TIPS = [finger[-1] for finger in FINGERS]
+
+FRAME_POINTS = 540
+"""The shorter side of an annotated frame, so that lines and letters keep their proportion at any size."""
 
 BODY = (44, 53, 69)
 ARMS = (60, 71, 91)
 SKIN = (78, 91, 114)
 
 
-class Projection(NamedTuple):
+class ViewTransform(NamedTuple):
     """From landmark units to points on a canvas."""
 
     origin: tuple[float, float]
     zoom: float
     mirrored: bool = True
-
-    @classmethod
-    def of_picture(cls, picture: Box, *, mirrored: bool = True) -> "Projection":
-        return cls(picture.center, picture.height, mirrored)
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
         flip = np.array([-1.0 if self.mirrored else 1.0, 1.0])
@@ -59,14 +59,14 @@ class Framing(NamedTuple):
         low, high = points.min(axis=0), points.max(axis=0)
         return cls(*((low + high) / 2).tolist(), *np.maximum((high - low) * 1.14, 0.1).tolist())
 
-    def onto(self, box: Box) -> Projection:
+    def onto(self, box: Box) -> ViewTransform:
         zoom = min(box.width / self.width, box.height / self.height)
-        return Projection((box.centerx + self.x * zoom, box.centery - self.y * zoom), zoom)
+        return ViewTransform((box.centerx + self.x * zoom, box.centery - self.y * zoom), zoom)
 
 
-def _seen_hands(landmarks: Landmarks, project: Projection) -> list[tuple[int, np.ndarray]]:
+def _seen_hands(landmarks: Landmarks, transform: ViewTransform) -> list[tuple[int, np.ndarray]]:
     return [
-        (slot, project(hand)) for slot, hand in enumerate(landmarks.hands) if np.isfinite(hand[:, :2]).all()
+        (slot, transform(hand)) for slot, hand in enumerate(landmarks.hands) if np.isfinite(hand[:, :2]).all()
     ]
 
 
@@ -77,8 +77,9 @@ def _palm_length(hand: np.ndarray) -> float:
     )
 
 
-def draw_skeletons(canvas: Canvas, landmarks: Landmarks, project: Projection) -> None:
-    for slot, hand in _seen_hands(landmarks, project):
+def draw_skeletons(canvas: Canvas, landmarks: Landmarks, transform: ViewTransform) -> None:
+    """The hands as thin lines, to lie over a picture."""
+    for slot, hand in _seen_hands(landmarks, transform):
         width = float(np.clip(_palm_length(hand) / 22, 3, 5))
         bones = [bone for chain in (PALM, *FINGERS) for bone in pairwise(hand[chain].tolist())]
         # The dark edge keeps them visible on any background.
@@ -91,13 +92,13 @@ def draw_skeletons(canvas: Canvas, landmarks: Landmarks, project: Projection) ->
 
 def draw_figure(canvas: Canvas, landmarks: Landmarks, framing: Framing, stage: Box) -> None:
     """Only the face's place and the hands are measured; the body is drawn to fit them."""
-    project = framing.onto(stage)
-    hands = _seen_hands(landmarks, project)
+    transform = framing.onto(stage)
+    hands = _seen_hands(landmarks, transform)
     unit = 0.0
     with painting(canvas, stage, theme.PANEL) as brush:
         if np.isfinite(landmarks.face).all():
-            unit = min(float(landmarks.face[2]) * project.zoom, 400.0)
-            _draw_body(brush, project(landmarks.face), unit, {slot: hand[0] for slot, hand in hands})
+            unit = min(float(landmarks.face[2]) * transform.zoom, 400.0)
+            _draw_body(brush, transform(landmarks.face), unit, {slot: hand[0] for slot, hand in hands})
         for slot, hand in reversed(hands):
             finger = float(np.clip(max(0.19 * _palm_length(hand), 0.11 * unit), 3, 60))
             _draw_glove(brush, hand, finger, theme.HANDS[slot])
@@ -138,3 +139,16 @@ def _draw_glove(brush: Brush, hand: np.ndarray, width: float, colour: theme.Colo
         brush.stroke(points, width + 3, edge)
         brush.stroke(points, width, colour)
         brush.stroke(points[-1:], width * 0.56, theme.blend(colour, theme.BRIGHT, 0.75))
+
+
+def annotate(image: np.ndarray, landmarks: Landmarks | None, caption: str | None) -> np.ndarray:
+    """A copy of the BGR `image`, not mirrored, with the hands and `caption` drawn on it. Needs no display."""
+    annotated = np.array(image, np.uint8, order="C")
+    height, width = annotated.shape[:2]
+    canvas = Canvas(
+        pygame.image.frombuffer(annotated.data, (width, height), "BGR"), min(width, height) / FRAME_POINTS
+    )
+    if landmarks is not None:
+        draw_skeletons(canvas, landmarks, ViewTransform(canvas.bounds.center, canvas.bounds.height, False))
+    draw_captions(canvas, [caption] if caption else [], canvas.bounds)
+    return annotated

@@ -3,11 +3,12 @@
 import numpy as np
 import pygame
 
+from ..messages import LessonView
 from . import theme
 from .canvas import Box, Canvas
-from .figure import Framing, Projection, draw_figure, draw_skeletons
+from .figure import ViewTransform, draw_figure, draw_skeletons
 from .sidebar import draw_sidebar
-from .view import LessonView, Question, View
+from .view import Question, View
 from .widgets import FOOTER, MARGIN, RADIUS, draw_captions, draw_keys, draw_notice
 
 SIZE = (1116, 644)
@@ -15,43 +16,41 @@ SIZE = (1116, 644)
 SIDEBAR = 300
 
 
-class LiveScreen:
-    def __init__(self, framing: Framing | None = None) -> None:
-        self.framing = framing or Framing()
+def draw_live_screen(canvas: Canvas, view: View) -> None:
+    """Draw the whole window."""
+    bounds = canvas.bounds
+    stage = Box(MARGIN, MARGIN, bounds.width - SIDEBAR - 3 * MARGIN, bounds.height - MARGIN - FOOTER)
+    canvas.surface.fill(theme.NIGHT)
+    _draw_stage(canvas, view, stage)
+    draw_sidebar(canvas, view, Box(stage.right + MARGIN, MARGIN, SIDEBAR, stage.height))
+    left, middle = draw_keys(canvas, view.keys), bounds.bottom - FOOTER / 2
+    right = bounds.right - MARGIN
+    if view.frame_rate is not None:
+        canvas.text(f"{view.frame_rate:.0f} fps", (right, middle), 13, theme.MUTED, align=1)
+        right -= 64
+    canvas.text(view.status, (right, middle), 13, theme.MUTED, align=1, width=right - left)
 
-    def draw(self, canvas: Canvas, view: View) -> None:
-        bounds = canvas.bounds
-        stage = Box(MARGIN, MARGIN, bounds.width - SIDEBAR - 3 * MARGIN, bounds.height - MARGIN - FOOTER)
-        canvas.surface.fill(theme.NIGHT)
-        self._draw_stage(canvas, view, stage)
-        draw_sidebar(canvas, view, Box(stage.right + MARGIN, MARGIN, SIDEBAR, stage.height))
-        left, middle = draw_keys(canvas, view.keys), bounds.bottom - FOOTER / 2
-        right = bounds.right - MARGIN
-        if view.frame_rate is not None:
-            canvas.text(f"{view.frame_rate:.0f} fps", (right, middle), 13, theme.MUTED, align=1)
-            right -= 64
-        canvas.text(view.status, (right, middle), 13, theme.MUTED, align=1, width=right - left)
 
-    def _draw_stage(self, canvas: Canvas, view: View, stage: Box) -> None:
-        canvas.surface.set_clip(canvas.pixels(stage))
-        canvas.surface.fill(theme.PANEL)
-        if view.image is not None:
-            picture = _draw_picture(canvas, view.image, stage)
-            if view.landmarks is not None:
-                draw_skeletons(canvas, view.landmarks, Projection.of_picture(picture))
-        elif view.landmarks is not None:
-            draw_figure(canvas, view.landmarks, self.framing, stage)
+def _draw_stage(canvas: Canvas, view: View, stage: Box) -> None:
+    canvas.surface.set_clip(canvas.pixels(stage))
+    canvas.surface.fill(theme.PANEL)
+    if view.image is not None:
+        picture = _draw_picture(canvas, view.image, stage)
+        if view.landmarks is not None:
+            draw_skeletons(canvas, view.landmarks, ViewTransform(picture.center, picture.height))
+    elif view.landmarks is not None:
+        draw_figure(canvas, view.landmarks, view.framing, stage)
 
-        if view.question:
-            _draw_question(canvas, view.question, stage)
-        elif view.lesson:
-            _draw_lesson(canvas, view.lesson, stage)
-        else:
-            draw_captions(canvas, [detection.sign for detection in view.captions], stage)
-        if view.notice:
-            draw_notice(canvas, view.notice, (stage.centerx, stage.top + 36), stage.width - MARGIN)
-        canvas.round_corners(stage, RADIUS, theme.NIGHT)
-        canvas.surface.set_clip(None)
+    if view.question:
+        _draw_question(canvas, view.question, stage)
+    elif view.lesson:
+        _draw_lesson(canvas, view.lesson, stage)
+    else:
+        draw_captions(canvas, [detection.sign for detection in view.captions], stage)
+    if view.notice:
+        draw_notice(canvas, view.notice, (stage.centerx, stage.top + 36), stage.width - MARGIN)
+    canvas.round_corners(stage, RADIUS, theme.NIGHT)
+    canvas.surface.set_clip(None)
 
 
 def _draw_picture(canvas: Canvas, image: np.ndarray, stage: Box) -> Box:

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from ..messages import LessonView
 from ..types import BACKGROUND, Belief, Detection
 from . import theme
 from .canvas import Box, Canvas
-from .view import LessonView, View
+from .view import View
 from .widgets import RADIUS, draw_segments
 
 PADDING = 20
@@ -28,7 +29,7 @@ BACKGROUND_STEPS = (
 def draw_sidebar(canvas: Canvas, view: View, panel: Box) -> None:
     canvas.box(panel, theme.PANEL, RADIUS)
     inner = panel.inflate(-2 * PADDING, -2 * PADDING)
-    canvas.text(view.title, (inner.left, inner.top + 10), 20, bold=True, width=inner.width)
+    canvas.text("signtrellis", (inner.left, inner.top + 10), 20, bold=True, width=inner.width)
     canvas.text(view.subtitle, (inner.left, inner.top + 35), 13, theme.MUTED, width=inner.width)
     canvas.box(Box(inner.left, inner.top + 60, inner.width, 1), theme.RAISED)
     rest = Box(inner.left, inner.top + 84, inner.width, inner.height - 84)

@@ -1,28 +1,14 @@
 """What the live window shows at one moment, with nothing of how it is drawn."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ...features.recording import Landmarks
+from ..messages import LessonView, Notice
 from ..types import Belief, Detection
-
-Tone = Literal["plain", "good", "warning", "recording"]
-
-
-class Notice(NamedTuple):
-    text: str
-    tone: Tone = "plain"
-
-
-class LessonView(NamedTuple):
-    sign: str
-    taken: int
-    takes: int
-    instruction: Notice
-    countdown: int | None
+from .figure import Framing
 
 
 class Question(NamedTuple):
@@ -33,12 +19,11 @@ class Question(NamedTuple):
     typed: str = ""
 
 
-@dataclass
-class View:
-    title: str = "signtrellis"
+class View(NamedTuple):
     subtitle: str = ""
     image: np.ndarray | None = None
-    """BGR, not mirrored. Without one, a figure is drawn."""
+    """BGR, not mirrored. Without one, a figure is drawn in `framing`."""
+    framing: Framing = Framing()
     landmarks: Landmarks | None = None
     belief: Belief | None = None
     captions: Sequence[Detection] = ()

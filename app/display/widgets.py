@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from ..messages import Notice
 from . import theme
 from .canvas import Box, Canvas, Point
-from .view import Notice
 
 MARGIN = 16
 RADIUS = 14

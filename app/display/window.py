@@ -7,13 +7,16 @@ from typing import Literal, NamedTuple, Self
 
 import pygame
 
+from ...features.errors import SigntrellisError
 from . import theme
-from .brush import painting
-from .canvas import Canvas
-from .errors import NoDisplayError
+from .canvas import Canvas, painting
 
 UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
 """What SDL falls back on when there is no screen."""
+
+
+class NoDisplayError(SigntrellisError):
+    """There is no screen to open a window on."""
 
 
 class Input(NamedTuple):

@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 
 from ...features.errors import SigntrellisError
-from ..display.view import Notice, Question
+from ..display.view import Question
 from ..display.window import Input
-from ..messages import quoted
+from ..messages import Notice, quoted
 from ..outputs import KeyPresses
-from ..teaching.lesson import lesson_for
+from ..teaching.lesson import Lesson
 from ..teaching.teacher import Teacher, sign_named
 from ..types import BACKGROUND
 from .session import Session
@@ -19,6 +19,8 @@ OWN_KEYS_SECONDS = 0.5
 
 
 class Controls:
+    """Turns key presses into actions on a session, and holds the question being answered."""
+
     def __init__(self, session: Session) -> None:
         self.closed = False
         self.question: Question | None = None
@@ -58,7 +60,7 @@ class Controls:
         try:
             action()
         except SigntrellisError as error:
-            self._session.messages.say(Notice(str(error), "warning"))
+            self._session.notices.say(Notice(str(error), "warning"))
 
     def _command(self, key: str) -> None:
         teacher = self._session.teacher
@@ -74,20 +76,20 @@ class Controls:
             question = Question(
                 "Which sign will you teach?", "A new name, or an old one to give it more takes."
             )
-            self._ask(question, lambda typed: teacher.begin(lesson_for(self._sign_named(typed))))
+            self._ask(question, lambda typed: teacher.begin(Lesson(self._sign_named(typed))))
         elif key == "w" and teacher and not teacher.lesson:
             self._ask_correction(teacher)
 
     def _ask_correction(self, teacher: Teacher) -> None:
         self._session.settle()
-        attempt = self._session.memory.attempt
+        attempt = self._session.feedback.attempt
         if attempt is None:
-            self._session.messages.say(Notice("No sign to correct yet"))
+            self._session.notices.say(Notice("No sign to correct yet"))
             return
 
         def correct(typed: str) -> None:
             teacher.correct(self._sign_named(typed) if typed.strip() else BACKGROUND, attempt.recording)
-            self._session.memory.retract(attempt)
+            self._session.feedback.retract(attempt)
 
         guess = quoted(attempt.detection.sign)
         title = (

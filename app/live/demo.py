@@ -8,19 +8,15 @@ from typing import NamedTuple
 import click
 import numpy as np
 
+from ...features.geometry import raised_hands
 from ...features.recording import Landmarks, Recording
 from ..api import Recogniser
-from ..display.errors import NoDisplayError
-from ..display.view import Notice
-from ..messages import printable
+from ..messages import Notice, printable, quoted
 from ..outputs import Sink
-from ..teaching.cutter import signing_hands
+from ..teaching.config import TAKE_CONFIG
 from ..types import Detection
-from .launch import open_viewer
-from .loop import run_loop
-from .session import Messages, Session
-from .sources import replay
-from .warming import DEMO, warm_up
+from .run import DEMO, replay, run_loop, warm_up
+from .session import Notices, Session
 
 CREDIT = "Recordings of intel-iot-devkit/sample-videos, CC BY 4.0"
 REST = 0.4
@@ -43,11 +39,12 @@ def _centred(recording: Recording) -> Recording:
 
 
 def demo_stream() -> tuple[Recording, list[Scene]]:
+    """The demo recordings as one stream, and when each sign is made in it."""
     frames: list[Landmarks] = []
     scenes = []
     for path in sorted(DEMO.glob("*.npz")):
         recording = Recording.load(path)
-        active = [frame.time for frame in recording if signing_hands(frame).any()]
+        active = [frame.time for frame in recording if raised_hands(frame, TAKE_CONFIG.rest_depth).any()]
         recording = _centred(recording.between(active[0] - REST, active[-1] + REST))
         start = frames[-1].time + 1 / 15 if frames else 0.0
         frames += [frame._replace(time=start + frame.time - float(recording.time[0])) for frame in recording]
@@ -91,23 +88,24 @@ def run_demo(model_name: str, outputs: Sequence[Sink], *, window: bool) -> None:
     recogniser = Recogniser(model_name)
     known = recogniser.model.signs if recogniser.model else ()
     timeline = None if outputs else Timeline(scenes, known)
-    session = Session(
-        recogniser, [timeline] if timeline else outputs, Messages(partial(click.echo, err=True))
-    )
+    session = Session(recogniser, [timeline] if timeline else outputs, Notices(partial(click.echo, err=True)))
     with ExitStack() as stack:
         viewer = None
         if window:
+            from ..display.window import NoDisplayError  # Loads pygame.
+            from .viewer import open_viewer
+
             with suppress(NoDisplayError):
-                viewer = open_viewer(stack, session, model_name, stream)
+                viewer = stack.enter_context(open_viewer(session, model_name, stream))
                 viewer.status = CREDIT
-        warm_up(session, viewer.wait if viewer else None, tracker=False, training=False)
+        warm_up(session, viewer, tracker=False, training=False)
 
         def narrated() -> Iterator[Landmarks]:
             for frame in replay(stream) if viewer else stream:
                 if viewer:
                     sign = next(scene.sign for scene in scenes if frame.time <= scene.end)
                     unknown = "" if sign in known else ", which the model was never taught"
-                    viewer.label = Notice(f"Replaying “{sign}”{unknown}")
+                    viewer.label = Notice(f"Replaying {quoted(sign)}{unknown}")
                 if timeline:
                     timeline.print_until(frame.time - 1)
                 yield frame

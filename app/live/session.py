@@ -9,19 +9,15 @@ import numpy as np
 from ...features.io.media import Frame
 from ...features.recording import Landmarks
 from ..api import Recogniser
-from ..display.view import Notice
+from ..messages import Notice
 from ..outputs import Sink
 from ..teaching.lesson import Lesson
 from ..teaching.teacher import Teacher
 from ..types import Detection
-from .hints import Hints
-from .memory import Memory
-from .misses import Misses
-
-NOTICE_SECONDS = {"plain": 2.5, "good": 2.5, "warning": 6.0, "recording": 2.5}
+from .feedback import Feedback
 
 
-class Messages:
+class Notices:
     """Passes each notice to the terminal, and keeps the latest for the window."""
 
     def __init__(self, echo: Callable[[str], None]) -> None:
@@ -30,7 +26,7 @@ class Messages:
         self._until = 0.0
 
     def say(self, notice: Notice) -> None:
-        self._latest, self._until = notice, time.monotonic() + NOTICE_SECONDS[notice.tone]
+        self._latest, self._until = notice, time.monotonic() + (6.0 if notice.tone == "warning" else 2.5)
         self.echo(notice.text)
 
     @property
@@ -39,20 +35,20 @@ class Messages:
 
 
 class Session:
+    """The state of one run. With a `teacher`, signs can be taught and corrected during it."""
+
     def __init__(
         self,
         recogniser: Recogniser,
         outputs: Sequence[Sink],
-        messages: Messages,
+        notices: Notices,
         teacher: Teacher | None = None,
     ) -> None:
         self.recogniser = recogniser
         self.outputs = outputs
-        self.messages = messages
+        self.notices = notices
         self.teacher = teacher
-        self.memory = Memory()
-        self.hints = Hints()
-        self._misses = Misses(recogniser)
+        self.feedback = Feedback(recogniser)
         self.image: np.ndarray | None = None
         self.landmarks: Landmarks | None = None
         self.reported_at = -math.inf
@@ -78,34 +74,29 @@ class Session:
         if landmarks is None:
             return False
         self.landmarks = landmarks
+        self.feedback.observe(landmarks, self.image)
         if self.teacher and self.lesson:
             self.teacher.push(landmarks)
-            self.hints.push(landmarks, self.image, None)
         elif not self.paused:
-            detections = self.recogniser.push_landmarks(landmarks)
-            miss = self._misses.push(landmarks, detections)
-            self.hints.push(landmarks, self.image, miss)
-            self._report(detections, miss)
+            self.feedback.push(landmarks, self._report(self.recogniser.push_landmarks(landmarks)))
         if self.narrate:
             self._narrate()
         return True
 
     def settle(self) -> None:
         """Report the signs that are still open, before a pause or at the end."""
-        if self.landmarks:
-            detections = self.recogniser.finish()
-            self._report(detections, self._misses.finish(detections))
+        self.feedback.finish(self._report(self.recogniser.finish()))
 
     def _narrate(self) -> None:
         lines = {}
         if self.lesson:
             view = self.lesson.view()
             lines["lesson"] = view.instruction.text + (f": {view.countdown}" if view.countdown else "")
-        if (hint := self.hints.notice) and (hint.tone == "warning" or self.lesson):
+        if (hint := self.feedback.hint) and (hint.tone == "warning" or self.lesson):
             lines["hint"] = hint.text
         for topic, line in lines.items():
             if line != self._narrated.get(topic):
-                self.messages.echo(line)
+                self.notices.echo(line)
         self._narrated = lines
 
     def _adopt_new_model(self) -> None:
@@ -115,11 +106,9 @@ class Session:
                 self.recogniser.use(learned.model)
             self.teacher.announce()
 
-    def _report(self, detections: Sequence[Detection], miss: Detection | None) -> None:
+    def _report(self, detections: list[Detection]) -> list[Detection]:
         for detection in detections:
-            self.hints.recognised()
             for output in self.outputs:
                 output.send(detection)
             self.reported_at = time.monotonic()
-        if self.landmarks:
-            self.memory.push(self.landmarks, detections, miss)
+        return detections

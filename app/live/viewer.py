@@ -1,16 +1,19 @@
 """The live window: it shows a session, and passes the user's keys to it."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
+from ...features.recording import Recording
 from ..display.figure import Framing
-from ..display.live_screen import LiveScreen
-from ..display.view import Notice, View
+from ..display.live_screen import SIZE, draw_live_screen
+from ..display.view import View
 from ..display.window import Input, Window
-from ..messages import counted
+from ..messages import Notice, counted
 from .controls import Controls
-from .memory import FrameRate
+from .feedback import thumbnail
 from .session import Session
 
 SHORTEST_INTERVAL = 1 / 45
@@ -20,30 +23,30 @@ VISIBLE_CHANGE = 20
 """Of 255: more than a camera's noise."""
 
 
-def _glimpse(image: np.ndarray | None) -> np.ndarray:
-    """A sparse grid of the picture's green values."""
-    if image is None:
-        return np.empty(0, np.int16)
-    step = max(1, len(image) // 60)
-    return image[::step, ::step, 1].astype(np.int16)
+@contextmanager
+def open_viewer(session: Session, name: str, recording: Recording | None) -> Iterator["Viewer"]:
+    """Show the session, under the model's `name`. A `recording` that it plays is drawn as a figure."""
+    with Window("signtrellis", SIZE, instead="Add --no-window to use the terminal.") as window:
+        viewer = Viewer(window, session, name, Framing.around(recording) if recording else Framing())
+        viewer.wait("Starting…")
+        yield viewer
 
 
 class Viewer:
-    def __init__(self, window: Window, session: Session, model_name: str, framing: Framing | None) -> None:
+    def __init__(self, window: Window, session: Session, model_name: str, framing: Framing) -> None:
         self.controls = Controls(session)
         self.model_name = model_name
         self.label: Notice | None = None
         """Shown over the picture when there is no message or near miss."""
         self.status = ""
-        self._window = window
-        self._session = session
-        self._screen = LiveScreen(framing)
-        self._rate = FrameRate()
-        self._drawn_at, self._drawn_glimpse = 0.0, _glimpse(None)
+        self._window, self._session, self._framing = window, session, framing
+        self._frame_rate: float | None = None
+        self._arrivals: list[float] = []
+        self._drawn_at, self._drawn = 0.0, self._thumbnail()
 
     def update(self, tracked: bool) -> None:
         """Call it for every frame."""
-        self._rate.tick()
+        self._count_frame()
         asking = self.controls.question is not None
         events = self._window.inputs()
         for event in events:
@@ -51,13 +54,23 @@ class Viewer:
         if asking != (self.controls.question is not None):
             self._window.accept_text(not asking)
         if events or self._worth_drawing(tracked):
-            self._drawn_at, self._drawn_glimpse = time.monotonic(), _glimpse(self._session.image)
+            self._drawn_at, self._drawn = time.monotonic(), self._thumbnail()
             self._draw(self._view())
 
     def wait(self, reason: str) -> None:
         """Before the first frame."""
         self.controls.closed |= Input("close") in self._window.inputs()
         self._draw(View(subtitle=self.model_name, notice=Notice(reason)))
+
+    def _count_frame(self) -> None:
+        """The frame rate changes once a second, so that it can be read."""
+        self._arrivals.append(now := time.monotonic())
+        if (elapsed := now - self._arrivals[0]) >= 1:
+            self._frame_rate, self._arrivals = (len(self._arrivals) - 1) / elapsed, [now]
+
+    def _thumbnail(self) -> np.ndarray:
+        image = self._session.image
+        return np.empty(0) if image is None else thumbnail(image, 60)[..., 1]
 
     def _worth_drawing(self, tracked: bool) -> bool:
         """Hands are drawn at the camera's rate, other movement at the tracker's, and a still scene rarely."""
@@ -66,11 +79,11 @@ class Viewer:
             return waited >= SHORTEST_INTERVAL
         if not tracked or waited >= STILL_INTERVAL:
             return tracked
-        now, drawn = _glimpse(self._session.image), self._drawn_glimpse
+        now, drawn = self._thumbnail(), self._drawn
         return now.shape != drawn.shape or bool((abs(now - drawn) > VISIBLE_CHANGE).any())
 
     def _draw(self, view: View) -> None:
-        self._screen.draw(self._window.canvas(), view)
+        draw_live_screen(self._window.canvas(), view)
         self._window.flip()
 
     def _view(self) -> View:
@@ -78,25 +91,26 @@ class Viewer:
         return View(
             subtitle=f"{self._name()} · {counted(len(model.signs) if model else 0, 'sign')}",
             image=session.image,
+            framing=self._framing,
             landmarks=session.landmarks,
             belief=session.recogniser.belief,
-            captions=session.memory.captions,
-            history=session.memory.history,
-            notice=session.messages.current or self._hint(),
+            captions=session.feedback.captions,
+            history=session.feedback.history,
+            notice=session.notices.current or self._hint(),
             lesson=lesson.view() if lesson else None,
             question=self.controls.question,
             keys=self.controls.keys,
             status=self._status(),
-            frame_rate=self._rate.value,
+            frame_rate=self._frame_rate,
         )
 
     def _name(self) -> str:
         teacher = self._session.teacher
-        taught = teacher.vocabulary.folder.name if teacher and teacher.saved else self.model_name
+        taught = teacher.folder.path.name if teacher and teacher.saved else self.model_name
         return self.model_name if taught in (self.model_name, "") else f"{self.model_name} + {taught}"
 
     def _hint(self) -> Notice | None:
-        hint = self._session.hints.notice
+        hint = self._session.feedback.hint
         if hint and hint.tone == "warning":
             return None if self.controls.question else hint
         if self._session.lesson or self.controls.question:

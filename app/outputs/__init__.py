@@ -2,7 +2,7 @@
 
 from .keys import KeyPresses
 from .osc import Osc
-from .sinks import JsonLines, Sink
+from .sinks import JsonLines, Sink, TextLines
 from .transcripts import Transcript, write_transcript
 
-__all__ = ["JsonLines", "KeyPresses", "Osc", "Sink", "Transcript", "write_transcript"]
+__all__ = ["JsonLines", "KeyPresses", "Osc", "Sink", "TextLines", "Transcript", "write_transcript"]

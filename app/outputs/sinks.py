@@ -5,6 +5,9 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import Self, TextIO
 
+import click
+
+from ..messages import printable
 from ..types import Detection
 
 
@@ -46,3 +49,11 @@ def rounded(detection: Detection) -> Detection:
     """With times to the millisecond and the confidence to four places."""
     start, end, emitted = (round(float(it), 3) for it in (detection.start, detection.end, detection.emitted))
     return Detection(detection.sign, start, end, round(float(detection.confidence), 4), emitted)
+
+
+class TextLines(Sink):
+    """Signs as lines for a reader."""
+
+    def send(self, detection: Detection) -> None:
+        details = click.style(f"{detection.start:7.1f}s  {detection.confidence:4.0%}", dim=True)
+        click.echo(f"{details}  {click.style(printable(detection.sign), bold=True)}")

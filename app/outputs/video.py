@@ -16,7 +16,7 @@ from ...features.errors import SigntrellisError
 from ...features.io.files import atomic_path
 from ...features.io.media import Frame, is_video
 from ...features.recording import Landmarks, Recording
-from ..display.annotation import annotate
+from ..display.figure import annotate
 from ..extraction import load_recording
 from ..messages import printable
 from ..types import Detection

@@ -20,6 +20,7 @@ from pathlib import Path
 from ...features.errors import SigntrellisError, raise_error
 from ...features.io.files import atomic_path, check_outputs
 from ...features.recording import Recording
+from ...hmm.lexicon import Lexicon
 from ..datasets import Clip, load_clips, sign_folder
 from ..datasets.folders import read_sign_folders
 from ..recognition.model import Model
@@ -61,9 +62,9 @@ def learn(examples: Sequence[Example], base: Model | None) -> Training | None:
     return train_model(examples, base=base)
 
 
-class Vocabulary:
+class TakeFolder:
     def __init__(self, folder: Path) -> None:
-        self.folder = folder
+        self.path = folder
         self.model_file = folder / TAUGHT_MODEL
         self.removed = folder / ".removed"
         self._base = folder / ".base"
@@ -72,7 +73,7 @@ class Vocabulary:
         """The original, after its signs were renamed or removed."""
 
     def takes(self) -> dict[str, list[Path]]:
-        return _takes_in(self.folder)
+        return _takes_in(self.path)
 
     def base(self) -> Model | None:
         file = self._edited if self._edited.exists() else self._original
@@ -107,30 +108,28 @@ class Vocabulary:
         self._copy_base(model_file)
 
     def add(self, sign: str, recording: Recording) -> Path:
-        path = self.folder / sign_folder(sign) / f"{_stamp()}.npz"
+        path = self.path / sign_folder(sign) / f"{_stamp()}.npz"
         recording.save(path)
         return path
 
     def withdraw(self, take: Path) -> None:
         if take.exists():
-            _move(take, self.folder / ".undone" / take.parent.name)
+            _move(take, self.path / ".undone" / take.parent.name)
 
     def withdraw_latest(self) -> str:
         """Undo the last take that was recorded here. Returns its sign."""
-        recorded = [clip for clip in _clips_in(self.folder) if clip.path.match("????-??-??_??????_*.npz")]
+        recorded = [clip for clip in _clips_in(self.path) if clip.path.match("????-??-??_??????_*.npz")]
         if not recorded:
-            raise SigntrellisError(
-                f"{self.folder}: holds no take that `teach` recorded, so nothing is undone."
-            )
+            raise SigntrellisError(f"{self.path}: holds no take that `teach` recorded, so nothing is undone.")
         latest = max(recorded, key=lambda clip: clip.path.name)
         self.withdraw(latest.path)
         return latest.signs[0]
 
     def rename(self, old: str, new: str) -> None:
         self._require(old)
-        if any(sign.casefold() == new.casefold() for sign in self.signs() if sign != old):
-            raise SigntrellisError(f"{self.folder}: already has the sign '{new}'. Choose another name.")
-        target = self.folder / sign_folder(new)
+        if Lexicon(set(self.signs()) - {old}).find(new):
+            raise SigntrellisError(f"{self.path}: already has the sign '{new}'. Choose another name.")
+        target = self.path / sign_folder(new)
         if (base := self.base()) and old in base.signs:
             base.renamed(old, new).save(self._edited)
         for folder in {take.parent for take in self.takes().get(old, [])}:
@@ -157,13 +156,13 @@ class Vocabulary:
         takes = _takes_in(self.removed).get(sign)
         if not takes:
             raise SigntrellisError(f"{self.removed}: holds no takes of '{sign}'. Check the name.")
-        self._move_all(takes, self.folder / sign_folder(sign))
+        self._move_all(takes, self.path / sign_folder(sign))
         return len(takes)
 
     def retrain(self) -> Training | None:
         """Learn the model afresh and save it. None if no sign is left."""
         failures: list[SigntrellisError] = []
-        loaded = load_clips(_clips_in(self.folder), progress=False, on_error=failures.append)
+        loaded = load_clips(_clips_in(self.path), progress=False, on_error=failures.append)
         training = learn([example for _, example in loaded], self.base())
         if training is None:
             if failures:
@@ -184,7 +183,7 @@ class Vocabulary:
 
     def _require(self, sign: str) -> None:
         if sign not in self.signs():
-            raise SigntrellisError(f"{self.folder}: has no sign '{sign}'. `signtrellis signs` lists them.")
+            raise SigntrellisError(f"{self.path}: has no sign '{sign}'. `signtrellis signs` lists them.")
 
     @staticmethod
     def _move_all(takes: Sequence[Path], folder: Path) -> None:

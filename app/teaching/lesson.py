@@ -1,105 +1,82 @@
 """The course of teaching one sign: a countdown, then take after take. It runs on the stream's clock."""
 
 import math
-from collections import deque
 
 from ...features.recording import Landmarks
-from ..display.view import LessonView, Notice
+from ..messages import LessonView, Notice
 from ..types import BACKGROUND
-from .cutter import Refusal, Take, TakeCutter, excerpt
-
-TAKES = 3
-COUNTDOWN = 3.0
-BREATHER = 2.0
-"""Seconds between takes while the hands stay up. Lowering them ends it."""
-BACKGROUND_SECONDS = 10.0
+from .config import TAKE_CONFIG, TakeConfig
+from .cutter import Refusal, Take, TakeCutter
 
 
 class Lesson:
-    def __init__(self, sign: str, takes: int = TAKES, countdown: float = COUNTDOWN) -> None:
+    """Records `takes` takes of `sign`. Not signing has no start or end, so its takes are cut by the clock."""
+
+    def __init__(
+        self,
+        sign: str,
+        takes: int | None = None,
+        countdown: float | None = None,
+        config: TakeConfig = TAKE_CONFIG,
+    ) -> None:
         self.sign = sign
-        self.takes = takes
+        self.takes = takes or (1 if sign == BACKGROUND else config.takes)
         self.taken = 0
-        self._countdown = countdown
-        self._cutter = TakeCutter()
-        self._now = self._go = math.nan
-        self._breathing = False
+        self._config = config
+        self._countdown = config.countdown if countdown is None else countdown
+        self._cutter = TakeCutter(config)
+        self._now: float = math.nan
+        self._pausing = False
 
     @property
     def done(self) -> bool:
         return self.taken >= self.takes
 
     def push(self, landmarks: Landmarks) -> Take | Refusal | None:
+        """The take that ends with this frame, or the reason why it is unusable."""
+        if math.isnan(self._now):
+            self._cutter.armed_at = landmarks.time + self._countdown
         self._now = landmarks.time
-        if math.isnan(self._go):
-            self._start_in(self._countdown)
-        return self._count(self._cut(landmarks))
-
-    def finish(self) -> Take | Refusal | None:
-        """The source has ended: what was under way is a take too."""
-        return self._count(self._cutter.finish())
-
-    def view(self) -> LessonView:
-        wait = self._countdown if math.isnan(self._go) else self._go - self._now
-        if wait <= 0:
-            return LessonView(self.sign, self.taken, self.takes, self._instruction(), None)
-        advice = "Relax, then show it again" if self._breathing else "Get ready"
-        return LessonView(self.sign, self.taken, self.takes, Notice(advice), math.ceil(wait - 1e-6))
-
-    def _instruction(self) -> Notice:
-        if self._cutter.hands_up:
-            return Notice("Recording. Lower your hands or hold still to end", "recording")
-        return Notice("Sign it again" if self.taken else "Sign now", "good")
-
-    def _start_in(self, seconds: float) -> None:
-        self._go = self._now + seconds
-        self._cutter.arm(self._go)
-
-    def _cut(self, landmarks: Landmarks) -> Take | Refusal | None:
         outcome = self._cutter.push(landmarks)
-        if outcome is not None:
-            self._breathing = self._cutter.hands_up
-            self._start_in(BREATHER if self._breathing else 0)
-        elif self._breathing and not self._cutter.hands_up:
-            self._breathing = False
-            self._start_in(0)
-        return outcome
-
-    def _count(self, outcome: Take | Refusal | None) -> Take | Refusal | None:
+        if self.sign == BACKGROUND:
+            return self.finish() if self._elapsed >= self._config.background else None
+        if outcome is not None or (self._pausing and not self._cutter.hands_up):
+            self._pausing = self._cutter.hands_up
+            self._cutter.armed_at = self._now + (self._config.pause if self._pausing else 0)
         self.taken += isinstance(outcome, Take)
         return outcome
 
-
-class BackgroundLesson(Lesson):
-    """Not signing has no start or end to find, so its takes are cut by the clock."""
-
-    def __init__(self, takes: int = 1, countdown: float = COUNTDOWN) -> None:
-        super().__init__(BACKGROUND, takes, countdown)
-        self._frames: deque[Landmarks] = deque()
-
     def finish(self) -> Take | Refusal | None:
-        return self._count(self._take() if self._frames else None)
+        """End the take that is under way, as when the source has ended."""
+        outcome = self._cut_by_the_clock() if self.sign == BACKGROUND else self._cutter.finish()
+        self.taken += isinstance(outcome, Take)
+        return outcome
 
-    def _instruction(self) -> Notice:
-        left = BACKGROUND_SECONDS - (self._now - self._frames[0].time if self._frames else 0)
-        return Notice(f"Recording. Move about without signing: {math.ceil(left)} s", "recording")
+    def view(self) -> LessonView:
+        """What to tell the user now."""
+        countdown = None
+        if self._elapsed < 0:
+            countdown = math.ceil(-self._elapsed - 1e-6)
+            instruction = Notice("Relax, then show it again" if self._pausing else "Get ready")
+        elif self.sign == BACKGROUND:
+            left = math.ceil(self._config.background - self._elapsed)
+            instruction = Notice(f"Recording. Move about without signing: {left} s", "recording")
+        elif self._cutter.hands_up:
+            instruction = Notice("Recording. Lower your hands or hold still to end", "recording")
+        else:
+            instruction = Notice("Sign it again" if self.taken else "Sign now", "good")
+        return LessonView(self.sign, self.taken, self.takes, instruction, countdown)
 
-    def _cut(self, landmarks: Landmarks) -> Take | Refusal | None:
-        if self._now < self._go:
+    @property
+    def _elapsed(self) -> float:
+        """Seconds since the countdown ended; negative while it runs."""
+        return -self._countdown if math.isnan(self._now) else self._now - self._cutter.armed_at
+
+    def _cut_by_the_clock(self) -> Take | Refusal | None:
+        if self._elapsed < self._config.shortest:
             return None
-        self._frames.append(landmarks)
-        return self._take() if self._now - self._frames[0].time >= BACKGROUND_SECONDS else None
-
-    def _take(self) -> Take | Refusal:
-        start, end = self._frames[0].time, self._frames[-1].time
-        recording = excerpt(self._frames, start, end)
-        self._frames.clear()
+        start, self._cutter.armed_at = self._cutter.armed_at, self._now
+        recording = self._cutter.excerpt(start, self._now)
         if not recording.shows_hand:
             return Refusal("no hand was in view. Move your hands about, as you do when not signing.")
-        return Take(recording, start, end)
-
-
-def lesson_for(sign: str, takes: int | None = None, countdown: float = COUNTDOWN) -> Lesson:
-    if sign == BACKGROUND:
-        return BackgroundLesson(takes or 1, countdown)
-    return Lesson(sign, takes or TAKES, countdown)
+        return Take(recording, start, self._now)

@@ -1,20 +1,21 @@
 """Teaching while the picture runs: lessons, corrections and undo, each followed by retraining."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
 from pathlib import Path
+from threading import Thread
 from typing import NamedTuple
 
 from ...features.recording import Landmarks, Recording
+from ...hmm.lexicon import Lexicon
 from ..datasets import normalise_sign, sign_folder
-from ..display.view import Notice
-from ..messages import quoted
+from ..messages import Notice, quoted
 from ..recognition.model import Model
 from ..recognition.model_file import load_model
 from ..types import BACKGROUND, Example
 from .cutter import Refusal, Take
-from .folder import Vocabulary, learn
+from .folder import TakeFolder, learn
 from .lesson import Lesson
-from .worker import Worker
 
 
 class SavedTake(NamedTuple):
@@ -32,9 +33,9 @@ class Teacher:
     """`running` is the file of the model in use, if it may be another than the folder's own."""
 
     def __init__(
-        self, vocabulary: Vocabulary, say: Callable[[Notice], None], running: Path | None = None
+        self, folder: TakeFolder, say: Callable[[Notice], None], running: Path | None = None
     ) -> None:
-        self.vocabulary = vocabulary
+        self.folder = folder
         self.lesson: Lesson | None = None
         self.saved: list[SavedTake] = []
         """The takes of this run that were not undone."""
@@ -44,7 +45,9 @@ class Teacher:
         self._new_base: Path | None = None
         self._guest: Model | None = None
         """A running model that the folder knows nothing of. It learns this run's takes, in memory only."""
-        self._worker = Worker(self._retrain)
+        self._run: Future[Learned] | None = None
+        self._outdated = False
+        """Whether the takes have changed since that run of training began."""
         self._to_announce: str | None = None
         self._notes: list[str] = []
         self._said: set[str] = set()
@@ -52,18 +55,22 @@ class Teacher:
 
     @property
     def busy(self) -> bool:
-        return self._worker.busy
+        return self._run is not None
 
     def start_from(self, model_file: Path) -> None:
         """Make this the folder's base. Nothing changes on disk until there is a take."""
         self._new_base = model_file
 
-    def resume(self) -> None:
-        """Learn the folder's takes now, so that they are recognised even if no take is added."""
-        self._worker.request()
+    def relearn(self) -> None:
+        """Learn the folder's takes beside the live loop. Requests made during a run share the next run."""
+        self._outdated = self.busy
+        if not self.busy:
+            self._run = Future()
+            # An executor's thread would keep the process alive after a second Ctrl-C.
+            Thread(target=self._retrain, args=(self._run,), daemon=True).start()
 
     def begin(self, lesson: Lesson) -> None:
-        self.vocabulary.prepare()
+        self.folder.prepare()
         self.lesson = lesson
 
     def push(self, landmarks: Landmarks) -> None:
@@ -76,7 +83,7 @@ class Teacher:
         self.lesson = None
 
     def correct(self, sign: str, recording: Recording) -> None:
-        self.vocabulary.prepare()
+        self.folder.prepare()
         self._save(sign, recording)
         self._say(Notice(f"Saved as a take of {quoted(sign)}", "good"))
 
@@ -85,22 +92,25 @@ class Teacher:
             self._say(Notice("Nothing to undo"))
             return
         take = self.saved[-1]
-        self.vocabulary.withdraw(take.path)
+        self.folder.withdraw(take.path)
         self.saved.pop()
         self.undone += 1
         if self.lesson and self.lesson.taken:
             self.lesson.taken -= 1
         self._to_announce = None
-        self._worker.request()
+        self.relearn()
         self._say(Notice(f"Undid the last take of {quoted(take.sign)}"))
 
     def collect(self, *, wait: bool = False) -> Learned | None:
         """The new model, once retraining has caught up with the takes."""
-        run = self._worker.collect(wait=wait)
-        learned = run.result() if run else None
-        if learned:
-            self._model, self._notes = learned
-        return learned
+        while (run := self._run) and (wait or run.done()):
+            run.exception()
+            self._run = None
+            if not self._outdated:
+                self._model, self._notes = run.result()
+                return run.result()
+            self.relearn()
+        return None
 
     def announce(self) -> None:
         """Say what was learned, once the lesson is over."""
@@ -125,29 +135,31 @@ class Teacher:
 
     def _save(self, sign: str, recording: Recording) -> None:
         if self._new_base:
-            self.vocabulary.start_from(self._new_base)
+            self.folder.start_from(self._new_base)
             self._new_base = None
         if self._running:
-            if self.vocabulary.is_new:
-                self.vocabulary.start_from(self._running)
-            elif not self.vocabulary.holds(self._running):
+            if self.folder.is_new:
+                self.folder.start_from(self._running)
+            elif not self.folder.holds(self._running):
                 self._guest = load_model(self._running)
             self._running = None
-        self.saved.append(SavedTake(sign, self.vocabulary.add(sign, recording), recording))
+        self.saved.append(SavedTake(sign, self.folder.add(sign, recording), recording))
         self._to_announce = sign
-        self._worker.request()
+        self.relearn()
 
-    def _retrain(self) -> Learned:
-        training = self.vocabulary.retrain()
-        if self._guest:
-            takes = [Example(it.recording, (it.sign,), name=str(it.path)) for it in list(self.saved)]
-            training = learn(takes, self._guest)
-        return Learned(*training) if training else Learned(None, [])
+    def _retrain(self, run: Future[Learned]) -> None:
+        try:
+            training = self.folder.retrain()
+            if self._guest:
+                takes = [Example(it.recording, (it.sign,), name=str(it.path)) for it in list(self.saved)]
+                training = learn(takes, self._guest)
+            run.set_result(Learned(*training) if training else Learned(None, []))
+        except Exception as error:
+            run.set_exception(error)
 
 
 def sign_named(typed: str, known: list[str]) -> str:
     """The sign that a user means. Some file systems can't tell `Hello` from `hello`, so neither does this."""
     sign = normalise_sign(typed)
     sign_folder(sign)  # A name that is too long is refused now, not after the first take.
-    same = [other for other in [*known, BACKGROUND] if other.casefold() == sign.casefold()]
-    return same[0] if same and sign not in same else sign
+    return Lexicon([*known, BACKGROUND]).find(sign) or sign

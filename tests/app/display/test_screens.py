@@ -5,11 +5,12 @@ from acted_signs import pose, recording, story
 from PIL import Image
 
 from signtrellis.app.display import theme
-from signtrellis.app.display.annotation import annotate
 from signtrellis.app.display.canvas import Canvas
-from signtrellis.app.display.live_screen import SIZE, LiveScreen
+from signtrellis.app.display.figure import annotate
+from signtrellis.app.display.live_screen import SIZE, draw_live_screen
 from signtrellis.app.display.showcase import Animation, write_gif
-from signtrellis.app.display.view import LessonView, Notice, Question, View
+from signtrellis.app.display.view import Question, View
+from signtrellis.app.messages import LessonView, Notice
 from signtrellis.app.types import Belief, Candidate, Detection
 
 STAGE = slice(16, 784)
@@ -19,7 +20,7 @@ LANDMARKS = next(iter(recording(pose("peace", 0.2))))
 
 def pixels(view, size=SIZE):
     surface = pygame.Surface(size, depth=32)
-    LiveScreen().draw(Canvas(surface, min(size[0] / SIZE[0], size[1] / SIZE[1])), view)
+    draw_live_screen(Canvas(surface, min(size[0] / SIZE[0], size[1] / SIZE[1])), view)
     return pygame.surfarray.array3d(surface)
 
 

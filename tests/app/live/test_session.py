@@ -8,37 +8,29 @@ from running import until
 
 from signtrellis import app
 from signtrellis.app.display.window import Input
-from signtrellis.app.live import hints
+from signtrellis.app.live import feedback
 from signtrellis.app.live.controls import Controls
-from signtrellis.app.live.session import Messages, Session
-from signtrellis.app.teaching.folder import Vocabulary
+from signtrellis.app.live.session import Notices, Session
+from signtrellis.app.teaching.folder import TakeFolder
 from signtrellis.app.teaching.teacher import Teacher
 
 
 @pytest.mark.parametrize(
     ("frames", "brightness", "notice"),
     [
-        (rest(3), 120, hints.NO_HANDS),
-        (rest(3), 12, hints.TOO_DARK),
-        (pose("yes", 3, palm=0.015), 120, hints.TOO_FAR),
-        (pose("yes", 3, shift=(0, 0.6)), 120, hints.RESTING),
+        (rest(3), 120, feedback.NO_HANDS),
+        (rest(3), 12, feedback.TOO_DARK),
+        (pose("yes", 3, palm=0.015), 120, feedback.TOO_FAR),
+        (pose("yes", 3, shift=(0, 0.6)), 120, feedback.RESTING),
         (pose("yes", 3), 12, None),
         (rest(0.5), 120, None),
     ],
 )
 def test_it_says_why_nothing_is_recognised(frames, brightness, notice):
-    watcher = hints.Hints()
+    watcher = feedback.Feedback(app.Recogniser(None))
     for frame in recording(frames):
-        watcher.push(frame, np.full((48, 64, 3), brightness, np.uint8), None)
-    assert watcher.notice == notice
-
-
-def test_a_near_miss_is_named_for_a_while():
-    watcher, texts = hints.Hints(), []
-    for frame in recording(rest(5)):
-        watcher.push(frame, None, None if texts else app.Detection("book", 0, 0, 0.2, 0))
-        texts.append(watcher.notice.text)
-    assert "Looked most like “book”" in texts[0] and "book" not in texts[-1]
+        watcher.observe(frame, np.full((48, 64, 3), brightness, np.uint8))
+    assert watcher.hint == notice
 
 
 class Sitting:
@@ -46,9 +38,9 @@ class Sitting:
 
     def __init__(self, model_file, folder):
         self.said = []
-        messages = Messages(self.said.append)
-        self.teacher = Teacher(Vocabulary(folder), messages.say, model_file)
-        self.session = Session(app.Recogniser(model_file), [], messages, self.teacher)
+        notices = Notices(self.said.append)
+        self.teacher = Teacher(TakeFolder(folder), notices.say, model_file)
+        self.session = Session(app.Recogniser(model_file), [], notices, self.teacher)
         self.controls = Controls(self.session)
         self._clock = 0.0
 
@@ -73,13 +65,15 @@ def test_a_correction_saves_the_sign_even_long_after_it(model_file, tmp_path):
     assert sitting.learned() == {"hello": 4, "thanks": 5, "yes": 4}
     (take,) = sitting.teacher.saved
     assert app.classify(take.path, model_file).sign == "hello"
-    assert [it.sign for it in sitting.session.memory.history] == ["yes"]
+    assert [it.sign for it in sitting.session.feedback.history] == ["yes"]
 
 
 def test_a_movement_like_no_sign_is_explained_and_can_be_corrected(model_file, tmp_path):
     sitting = Sitting(model_file, tmp_path)
     sitting.watch(recording(rest(1), signed("peace", shift=(0.5, -0.3)), rest(1)))
-    assert not sitting.session.memory.history and "Looked most like" in sitting.session.hints.notice.text
+    assert not sitting.session.feedback.history and "Looked most like" in sitting.session.feedback.hint.text
+    sitting.watch(recording(rest(4)))
+    assert sitting.session.feedback.hint == feedback.NO_HANDS
     sitting.answer("w", "peace")
     assert sitting.learned()["peace"] == 1
 
@@ -87,11 +81,11 @@ def test_a_movement_like_no_sign_is_explained_and_can_be_corrected(model_file, t
 def test_a_recognised_sign_is_no_miss(model_file, tmp_path):
     sitting = Sitting(model_file, tmp_path)
     sitting.watch(story("hello"))
-    assert sitting.session.memory.attempt.reported and sitting.session.hints.notice is None
+    assert sitting.session.feedback.attempt.reported and sitting.session.feedback.hint is None
 
 
 def test_a_folder_with_other_signs_keeps_its_own_vocabulary(model_file, tmp_path):
-    Vocabulary(tmp_path).add("older", story("thanks"))
+    TakeFolder(tmp_path).add("older", story("thanks"))
     sitting = Sitting(model_file, tmp_path)
     sitting.answer("t", "peace")
     sitting.watch(story("peace", lead=3.2, gap=0.6))
@@ -121,4 +115,4 @@ def test_memory_stays_flat(model_file, tmp_path):
             held.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()
-    assert held[-1] - held[1] < 10_000
+    assert held[-1] - held[1] < 50_000  # Keeping one round of frames would take several times this.

@@ -9,7 +9,7 @@ from running import Running, until, virtual_screen
 
 from signtrellis import app
 from signtrellis.app.display import theme
-from signtrellis.app.teaching.folder import Vocabulary
+from signtrellis.app.teaching.folder import TakeFolder
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +92,7 @@ def test_that_was_wrong_makes_a_take_of_the_right_sign_or_of_background(screen, 
         running.wait_for("Learned “hi”")
         screen.do("key", "q")
         assert running.end() == 0
-    ((sign, (take,)),) = Vocabulary(tmp_path / "my-signs").takes().items()
+    ((sign, (take,)),) = TakeFolder(tmp_path / "my-signs").takes().items()
     assert sign == "hi" and app.Recording.load(take).shows_hand
     assert len(list((tmp_path / "my-signs/.undone/_background").iterdir())) == 1
 

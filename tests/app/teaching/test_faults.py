@@ -12,7 +12,7 @@ from drawn_hand import sign_picture
 from running import Running, run
 
 from signtrellis import app
-from signtrellis.app.teaching.folder import Vocabulary
+from signtrellis.app.teaching.folder import TakeFolder
 from signtrellis.features.io.opencv import cv2
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals and permissions")
@@ -48,7 +48,7 @@ sys.addaudithook(refuse)
 def take_counts():
     return {
         sign: len([*map(app.Recording.load, takes)])
-        for sign, takes in Vocabulary(Path("my-signs")).takes().items()
+        for sign, takes in TakeFolder(Path("my-signs")).takes().items()
     }
 
 

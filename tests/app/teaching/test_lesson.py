@@ -3,11 +3,11 @@ import pytest
 from acted_signs import pose, recording, rest, signed, story
 
 from signtrellis.app.teaching.cutter import Refusal, Take
-from signtrellis.app.teaching.lesson import lesson_for
+from signtrellis.app.teaching.lesson import Lesson
 
 
 def outcomes(stream, sign="hello", takes=9, countdown=0):
-    lesson = lesson_for(sign, takes, countdown)
+    lesson = Lesson(sign, takes, countdown)
     found = [lesson.push(frame) for frame in stream if not lesson.done]
     return [it for it in [*found, None if lesson.done else lesson.finish()] if it is not None]
 
@@ -99,7 +99,7 @@ def test_background_is_cut_by_the_clock():
 
 
 def test_the_view_counts_down_and_then_says_what_to_do():
-    lesson, shown = lesson_for("hello"), []
+    lesson, shown = Lesson("hello"), []
     for frame in story("hello", lead=3.5):
         lesson.push(frame)
         view = lesson.view()

@@ -1,0 +1,153 @@
+"""The live loop, for the `live`, `teach` and `demo` commands.
+
+The source sets the pace and drops late frames, so the loop neither spins nor lags.
+"""
+
+import shlex
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from numba.core import event
+
+from ... import data
+from ...features.io.media import Frame
+from ...features.recording import RECORDING_SUFFIXES, Landmarks, Recording
+from ..api import transcribe
+from ..messages import counted
+from ..recognition.training import train_model
+from ..teaching.folder import TakeFolder
+from ..types import STARTERS, Example
+from .session import Session
+
+if TYPE_CHECKING:
+    from .viewer import Viewer
+
+DEMO = Path(data.__file__).parent / "demo"
+COMPILING = "Compiling for this computer. Only the first run waits for this…"
+
+
+def run_live(source: int | Path, session: Session, *, name: str, window: bool, realtime: bool) -> None:
+    """Run on a camera, a video or a recording. Without a window, a run that has a lesson ends with it."""
+    teaching = session.lesson is not None
+    is_recording = isinstance(source, Path) and source.suffix.lower() in RECORDING_SUFFIXES
+    recording = Recording.load(str(source)).from_start() if is_recording else None
+    session.narrate = isinstance(source, int) and not window
+    try:
+        with session.recogniser, ExitStack() as stack:
+            viewer = None
+            if window:
+                from .viewer import open_viewer  # Loads pygame.
+
+                viewer = stack.enter_context(open_viewer(session, name, recording))
+            if recording is None:
+                from ...features.io.camera import open_source  # Loads OpenCV.
+
+                feed = stack.enter_context(open_source(source, realtime=realtime, every_frame=window))
+            else:
+                feed = replay(recording) if realtime else recording
+            warm_up(session, viewer, tracker=recording is None, training=window or teaching)
+            if session.narrate and not teaching and sys.stderr.isatty():
+                session.notices.echo("Watching. Ctrl-C stops.")
+            ended = run_loop(feed, session, viewer, lesson_only=teaching and not window)
+            if session.teacher:
+                session.teacher.end_lesson(keep_unfinished=ended)
+    finally:
+        _conclude(session)
+
+
+def run_loop(
+    feed: Iterable[Frame | Landmarks], session: Session, viewer: "Viewer | None", *, lesson_only: bool = False
+) -> bool:
+    """Run until the feed ends or the user stops it. Returns whether the feed ended."""
+    with _deferred_interrupt() as interrupted:
+        for item in feed:
+            tracked = session.push(item)
+            if viewer:
+                viewer.update(tracked)
+            closed = viewer is not None and viewer.controls.closed
+            if closed or interrupted.is_set() or (lesson_only and not session.lesson):
+                return False
+    return True
+
+
+def replay(recording: Recording) -> Iterator[Landmarks]:
+    """The recording's frames, each at its time."""
+    started = time.monotonic()
+    for landmarks in recording:
+        time.sleep(max(0.0, started + landmarks.time - recording.time[0] - time.monotonic()))
+        yield landmarks
+
+
+def warm_up(session: Session, viewer: "Viewer | None", *, tracker: bool, training: bool) -> None:
+    """Load and compile everything before the picture starts, so that no frame and no take waits for it."""
+    untold = [COMPILING] if sys.stderr.isatty() else []
+
+    def on_compile() -> None:
+        if untold:
+            session.notices.echo(untold.pop())
+        if viewer and threading.current_thread() is threading.main_thread():
+            viewer.wait(COMPILING)  # Drawing for each kernel keeps the window responsive.
+
+    with event.install_listener("numba:compile", _OnCompile(on_compile)):
+        session.recogniser.warm_up(tracker=tracker)
+        if training:
+            takes = [Recording.load(path) for path in sorted(DEMO.glob("*.npz"))[:4]]
+            examples = [Example(take, (sign,)) for take, sign in zip(takes, "aabb", strict=True)]
+            transcribe(takes[0], train_model(examples).model)
+
+
+def live_command(folder: TakeFolder) -> str:
+    """The command that recognises the folder's signs."""
+    name = folder.model_file if str(folder.path) in STARTERS else folder.path
+    return f"signtrellis live --model {shlex.quote(str(name))}"
+
+
+def _conclude(session: Session) -> None:
+    """However the run ended, finished takes are learned and finished signs are reported."""
+    if teacher := session.teacher:
+        teacher.end_lesson()
+        teacher.collect(wait=True)
+    session.settle()
+    if teacher:
+        teacher.announce()
+        if teacher.saved and teacher.folder.model_file.exists():
+            takes = counted(len(teacher.saved), "new take")
+            session.notices.echo(f"{takes} in {teacher.folder.path}. To use your signs:")
+            session.notices.echo(f"  {live_command(teacher.folder)}")
+
+
+@contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Let the first Ctrl-C end the loop between two frames, not in the middle of saving a take."""
+    asked = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield asked
+        return
+
+    def on_interrupt(*_: object) -> None:
+        if asked.is_set():
+            raise KeyboardInterrupt
+        asked.set()
+
+    previous = signal.signal(signal.SIGINT, on_interrupt)
+    try:
+        yield asked
+    finally:
+        signal.signal(signal.SIGINT, previous)
+
+
+class _OnCompile(event.Listener):
+    def __init__(self, action: Callable[[], None]) -> None:
+        self._action = action
+
+    def on_start(self, event: event.Event) -> None:
+        self._action()
+
+    def on_end(self, event: event.Event) -> None:
+        pass
