@@ -1,4 +1,6 @@
 from . import baum_welch as baum_welch
+from .beam import Beam as Beam
+from .beam import BeamSearch as BeamSearch
 from .classifier import SequenceClassifier as SequenceClassifier
 from .emissions.gaussian import Gaussians as Gaussians
 from .emissions.gaussian import Prior as Prior

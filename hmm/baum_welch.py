@@ -7,10 +7,11 @@ import numpy as np
 
 from . import _em_kernels as em
 from . import _sum_kernels as sums
+from .beam import BeamSearch, Block, Scorer
 from .emissions.gaussian import Gaussians
 from .errors import ImpossibleSequenceError
 from .topology import Topology
-from .training_set import Batch, TrainingSet
+from .training_set import TrainingSet
 
 
 class Emission(Protocol):
@@ -92,43 +93,68 @@ class Trained(NamedTuple, Generic[E]):
     report: Report
 
 
-def _smoothed(
+def _blocks(
     data: TrainingSet,
-    emission: Emission | None,
-    prepared: np.ndarray,
+    score: Scorer,
     weights: np.ndarray,
+    searches: list[BeamSearch],
+    log_likelihoods: np.ndarray,
     counts: np.ndarray,
-) -> Iterator[tuple[Batch, np.ndarray, np.ndarray]]:
-    """Each batch with its log-likelihoods and posteriors. With no emission, all states fit equally well."""
-    for batch in data.batches:
-        lattice, columns, slots = batch.lattice
-        posteriors = np.zeros((batch.frames.stop - batch.frames.start, len(columns)))
-        if emission is None:
-            frames = posteriors.copy()
-        else:
-            frames = np.ascontiguousarray(emission.log_likelihoods(prepared[batch.frames], columns), float)
-        if frames.shape != posteriors.shape or not frames.max(initial=0) < np.inf:
-            raise ValueError(f"the emission must give {posteriors.shape} log-likelihoods, none NaN or +inf")
-        arcs = em.weighted_arcs(lattice, weights)
-        yield (
-            batch,
-            sums.forward_backward(arcs, slots, slots, frames, batch.offsets, posteriors, counts),
+) -> Iterator[Block]:
+    """The posteriors of all frames, block by block. Fills in `log_likelihoods` and adds to `counts`."""
+    for (lattice, columns, slots), sequences, frames, offsets in data.batches:
+        posteriors = np.zeros((offsets[-1], len(columns)))
+        log_likelihoods[sequences] = sums.forward_backward(
+            em.weighted_arcs(lattice, weights),
+            slots,
+            slots,
+            score(frames, columns),
+            offsets,
             posteriors,
+            counts,
         )
+        yield Block(frames, columns, posteriors)
+    for (sequence, network, parameters), search in zip(data.long_sequences, searches, strict=True):
+        log_weights = network.topology.log_weights + _change(data, weights)[parameters]
+        uses = np.zeros(len(parameters))
+        log_likelihoods[sequence], blocks = search.forward_backward(score, log_weights, uses)
+        yield from blocks
+        counts += np.bincount(parameters, uses, len(counts))
+
+
+def _change(data: TrainingSet, weights: np.ndarray) -> np.ndarray:
+    return np.subtract(weights, data.weights, out=np.zeros(len(weights)), where=data.weights > -np.inf)
+
+
+def _scorer(emission: Emission | None, prepared: np.ndarray) -> Scorer:
+    """The emission's log-likelihoods, checked. With no emission, all states fit equally well."""
+
+    def score(frames: slice, columns: np.ndarray) -> np.ndarray:
+        shape = frames.stop - frames.start, len(columns)
+        if emission is None:
+            return np.zeros(shape)
+        values = np.ascontiguousarray(emission.log_likelihoods(prepared[frames], columns), float)
+        if values.shape != shape or not values.max(initial=0) < np.inf:
+            raise ValueError(f"the emission must give {shape} log-likelihoods, none NaN or +inf")
+        return values
+
+    return score
 
 
 def align(data: TrainingSet, emission: Emission, weights: np.ndarray | None = None) -> list[Alignment]:
     """The E-step's posteriors for each sequence, in the order given. `weights` defaults to the set's own."""
     weights = data.weights if weights is None else weights
-    prepared, found = emission.prepare(data.observations), {}
-    for batch, totals, posteriors in _smoothed(
-        data, emission, prepared, weights, np.zeros_like(data.weights)
-    ):
-        for index, total, own in zip(
-            batch.sequences, totals, np.split(posteriors, batch.offsets[1:-1]), strict=True
-        ):
-            found[index] = Alignment(float(total), batch.lattice.columns, own)
-    return [found[index] for index in range(len(found))]
+    score, totals = _scorer(emission, emission.prepare(data.observations)), np.empty(len(data.spans))
+    columns = {int(index): batch.lattice.columns for batch in data.batches for index in batch.sequences}
+    columns |= {long.sequence: np.unique(long.network.topology.columns) for long in data.long_sequences}
+    found = [np.zeros((span.stop - span.start, len(columns[n]))) for n, span in enumerate(data.spans)]
+    for block in _blocks(data, score, weights, data.new_searches(), totals, np.zeros(len(weights))):
+        owners = data.sequence_of_frame[block.frames]
+        for index in np.unique(owners):
+            rows = np.flatnonzero(owners == index)
+            own = rows[:, None] + block.frames.start - data.spans[index].start
+            found[index][own, columns[index].searchsorted(block.columns)] = block.posteriors[rows]
+    return [Alignment(float(totals[n]), columns[n], own) for n, own in enumerate(found)]
 
 
 def e_step(
@@ -138,18 +164,17 @@ def e_step(
     *,
     prepared: np.ndarray | None = None,
     flat: bool = False,
+    searches: list[BeamSearch] | None = None,
 ) -> Expectation:
     """Sum the statistics of all sequences. `flat` shares out the frames by the transitions alone."""
     weights = data.weights if weights is None else weights
     prepared = emission.prepare(data.observations) if prepared is None else prepared
-    result = Expectation(np.empty(len(data.spans)), emission.new_statistics(), np.zeros(len(data.weights)))
-    for batch, totals, posteriors in _smoothed(
-        data, None if flat else emission, prepared, weights, result.counts
-    ):
-        result.log_likelihoods[batch.sequences] = totals
-        observations, columns = data.observations[batch.frames], batch.lattice.columns
-        emission.accumulate(result.statistics, observations, prepared[batch.frames], columns, posteriors)
-    return result
+    searches = data.new_searches() if searches is None else searches
+    totals, statistics, counts = np.empty(len(data.spans)), emission.new_statistics(), np.zeros(len(weights))
+    score = _scorer(None if flat else emission, prepared)
+    for frames, columns, posteriors in _blocks(data, score, weights, searches, totals, counts):
+        emission.accumulate(statistics, data.observations[frames], prepared[frames], columns, posteriors)
+    return Expectation(totals, statistics, counts)
 
 
 def reestimated(
@@ -185,16 +210,19 @@ def baum_welch(
     least_gain = np.nan if tolerance is None else float(tolerance * len(data.observations))
     if (
         isinstance(emission, Gaussians)
-        and not (flat_start or progress)
+        and not (flat_start or progress or data.long_sequences)
         and _is_plain(data, emission, max_iterations)
     ):
         return cast(Trained[E], _train_plain(data, emission, max_iterations, least_gain, transition_prior))
 
     weights, prepared, previous = data.weights, None, (emission, data.weights)
     objectives, outcome, totals = [], em.GO_ON, np.zeros(len(data.spans))
+    searches = data.new_searches()
     for iteration in range(-1 if flat_start else 0, max_iterations):
         prepared = emission.prepare(data.observations, prepared)
-        totals, statistics, counts = e_step(data, emission, weights, prepared=prepared, flat=iteration < 0)
+        totals, statistics, counts = e_step(
+            data, emission, weights, prepared=prepared, flat=iteration < 0, searches=searches
+        )
         if totals.max() == -np.inf:
             break
         updated = weights

@@ -25,6 +25,8 @@ class Network(NamedTuple):
     """For each node of the word graph, the junction at which a path has reached it and passed its filler."""
     parameters: np.ndarray
     """For each arc, its place in the joined `all_log_weights` of the words and then the filler, or -1."""
+    graph_nodes: np.ndarray
+    """(nodes,) the word graph's node that each node leads to, or waits at."""
 
 
 class Segment(NamedTuple):
@@ -145,7 +147,7 @@ def build_network(
     log_start, log_end = np.full((2, exits[-1] + 1), -np.inf)
     log_start[arrivals[graph.start]] = 0.0
     log_end[exits] = _scaled(graph.log_final, language_weight)
-    n_states = copies.total_states
+    n_states, node_of_copy = copies.total_states, np.r_[target_of_copy, pauses]
     return Network(
         Topology(
             n_states, sources, targets, weights, log_start=log_start, log_end=log_end, columns=copies.columns
@@ -155,6 +157,12 @@ def build_network(
         np.arange(n_states) - copies.first_state[copies.copy_of_state],
         exits,
         np.r_[inner, starts, ends, np.full(len(pauses) + (~spoken).sum(), -1)],
+        np.r_[
+            node_of_copy[copies.copy_of_state],
+            pauses,
+            node_of_copy.repeat(copies.n_nodes - copies.n_states),
+            np.arange(n_nodes),
+        ],
     )
 
 

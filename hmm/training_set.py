@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .network import build_network
+from .beam import DEFAULT_BEAM, Beam, BeamSearch
+from .network import Network, build_network
 from .topology import Topology
 from .word_graph import WordGraph
 
@@ -29,6 +30,15 @@ class Lattice(NamedTuple):
     """Each state's place in `columns`."""
 
 
+class LongSequence(NamedTuple):
+    """A sequence whose transcript is searched with a beam."""
+
+    sequence: int
+    network: Network
+    parameters: np.ndarray
+    """For each of the network's arcs, the place of its weight in `TrainingSet.weights`."""
+
+
 class Batch(NamedTuple):
     """Sequences with the same transcript."""
 
@@ -42,7 +52,8 @@ class TrainingSet:
     """Sequences of (frames, features) observations, each with the words it contains.
 
     A transcript is a sequence of words, or a WordGraph where there is a choice. An empty one stands
-    for the filler alone. The filler may come before, between and after the words.
+    for the filler alone. The filler may come before, between and after the words. A sequence of words
+    with more states than the `beam` holds is searched with it; `beam=None` keeps all training exact.
 
     `observations` holds all the frames, grouped by transcript; sequence `i` is `observations[spans[i]]`.
     `weights` holds every unit's `all_log_weights`, then the filler's, then a zero.
@@ -54,12 +65,14 @@ class TrainingSet:
         transcripts: Sequence[Transcript],
         units: Mapping[str, Topology],
         filler: Topology | None = None,
+        *,
+        beam: Beam | None = DEFAULT_BEAM,
     ) -> None:
         if len(sequences) != len(transcripts) or not len(sequences):
             raise ValueError(
                 f"need a transcript for each sequence, got {len(transcripts)} for {len(sequences)}"
             )
-        self.units, self.filler = dict(units), filler
+        self.units, self.filler, self.beam = dict(units), filler, beam
         self._parts: dict[str | None, Topology] = {**units, **({} if filler is None else {None: filler})}
         self.weights = np.concatenate([*(part.all_log_weights for part in self._parts.values()), [0.0]])
         self._places, begin = {}, 0
@@ -78,10 +91,14 @@ class TrainingSet:
         self.observations = np.concatenate([arrays[index] for group in groups.values() for index in group])
         self.spans, end = [slice(0)] * len(arrays), 0
         self.batches: list[Batch] = []
+        self.long_sequences: list[LongSequence] = []
         for transcript, group in groups.items():
             for index in group:
                 self.spans[index] = slice(end, end := end + len(arrays[index]))
-            self.batches += self._batches(self._lattice(transcript), group)
+            if self._is_long(transcript):
+                self.long_sequences += [LongSequence(index, *self._network(transcript)) for index in group]
+            else:
+                self.batches += self._batches(self._lattice(transcript), group)
 
     def topologies(self, weights: np.ndarray) -> tuple[dict[str, Topology], Topology | None]:
         """The units and the filler, with their weights taken from a vector laid out as `weights` is."""
@@ -92,6 +109,19 @@ class TrainingSet:
             return part.replace(log_weights=own[:starts], log_start=own[starts:ends], log_end=own[ends:])
 
         return {word: reweighted(word) for word in self.units}, self.filler and reweighted(None)
+
+    def new_searches(self) -> list[BeamSearch]:
+        """A search for each of `long_sequences`. Reused, it looks where it last found the path."""
+        beam = self.beam or DEFAULT_BEAM
+        return [BeamSearch(long.network, self.spans[long.sequence], beam) for long in self.long_sequences]
+
+    @cached_property
+    def sequence_of_frame(self) -> np.ndarray:
+        """(frames,) the number of the sequence that each row of `observations` belongs to."""
+        numbers = np.empty(len(self.observations), int)
+        for index, span in enumerate(self.spans):
+            numbers[span] = index
+        return numbers
 
     @cached_property
     def distributions(self) -> np.ndarray:
@@ -109,18 +139,27 @@ class TrainingSet:
             begin += 2 * part.n_nodes + 1
         return np.concatenate([*numbers, [begin]])
 
+    def _is_long(self, transcript: tuple[str, ...] | WordGraph) -> bool:
+        if self.beam is None or isinstance(transcript, WordGraph):
+            return False
+        n_states = sum(self.units[word].n_states for word in transcript if word in self.units)
+        return len(transcript) > 1 and n_states > 2 * self.beam.width
+
+    def _network(self, transcript: tuple[str, ...] | WordGraph) -> tuple[Network, np.ndarray]:
+        """The transcript's network, and the place in `weights` of each arc's weight."""
+        graph = transcript if isinstance(transcript, WordGraph) else WordGraph.sequence(transcript)
+        network = build_network(graph, self.units, self.filler)
+        places = [self._places[name] for name in (*graph.words, None) if name in self._places]
+        return network, np.concatenate([*places, [len(self.weights) - 1]])[network.parameters]
+
     def _lattice(self, transcript: tuple[str, ...] | WordGraph) -> Lattice:
         word = transcript[0] if isinstance(transcript, tuple) and len(transcript) == 1 else None
         if self.filler is None and word is not None and word in self.units:
             topology, parameters = self.units[word], self._places[word]
         else:
-            graph = transcript if isinstance(transcript, WordGraph) else WordGraph.sequence(transcript)
-            network = build_network(graph, self.units, self.filler)
-            zero = len(self.weights) - 1
-            places = [self._places[name] for name in (*graph.words, None) if name in self._places]
+            network, of_arcs = self._network(transcript)
             topology = network.topology
-            parameters = np.full(len(topology.all_log_weights), zero)
-            parameters[: len(topology.sources)] = np.concatenate([*places, [zero]])[network.parameters]
+            parameters = np.r_[of_arcs, np.full(2 * topology.n_nodes, len(self.weights) - 1)]
         first, source, target, _, _, order = topology.incoming
         fixed = topology.all_log_weights[order] - self.weights[parameters[order]]
         columns = np.flatnonzero(np.bincount(topology.columns))

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...hmm.baum_welch import baum_welch, e_step
+from ...hmm.beam import BeamSearch
 from ...hmm.emissions.statistics import SufficientStatistics
-from ...hmm.inference import viterbi
 from ...hmm.network import build_network, word_segments
 from ...hmm.training_set import TrainingSet
 from ...hmm.word_graph import WordGraph
@@ -70,7 +70,10 @@ def force_align(vocabulary: SignModels, sentence: Utterance) -> list[Utterance]:
     graph = WordGraph.sequence(list(map(str, sentence.chains)))
     network = build_network(graph, units, filler(vocabulary.bounds[-1]))
     emission = vocabulary.emission
-    path = viterbi(emission.log_likelihoods(emission.prepare(sentence.rows)), network.topology).path
+    prepared = emission.prepare(sentence.rows)
+    path = BeamSearch(network, slice(0, len(prepared))).viterbi(
+        lambda steps, columns: emission.log_likelihoods(prepared[steps], columns)
+    )
     return [
         Utterance(sentence.rows[first : last + 1], (int(word),), sentence.signer)
         for word, first, last in word_segments(network, path)
