@@ -1,5 +1,7 @@
 """Checks on arrays before they reach a kernel, which would not notice."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -24,3 +26,17 @@ def checked_offsets(lengths: ArrayLike | None, n_frames: int) -> np.ndarray:
     if lengths.ndim != 1 or lengths.sum() != n_frames or (lengths < 0).any():
         raise ValueError(f"lengths must be counts that sum to the {n_frames} frames, got {lengths}")
     return np.concatenate([[0], lengths.cumsum()])
+
+
+def checked_names(sequences: Iterable[ArrayLike], names: list | None = None) -> list | None:
+    """The column names that all data frames among the sequences share with `names`, if there are any."""
+    for index, sequence in enumerate(sequences):
+        if (columns := getattr(sequence, "columns", None)) is None:
+            continue
+        if names is not None and list(columns) != names:
+            raise ValueError(
+                f"sequence {index} has the columns {list(columns)}, but {names} were expected. "
+                "Select those columns, in that order."
+            )
+        names = list(columns)
+    return names

@@ -10,6 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
+from ._checks import checked_names
 from .baum_welch import baum_welch
 from .emissions.gaussian import DEFAULT_PRIOR, Covariance, Gaussians, Prior
 from .estimators import even_columns
@@ -25,6 +26,7 @@ class SequenceClassifier(ClassifierMixin, BaseEstimator):
 
     A "shared" covariance is shared by all states of all classes, which suits few examples. A sequence
     with fewer frames than `n_states` is stretched. `Gaussians` and `baum_welch` describe the options.
+    Data frames must all have the columns of the ones given to `fit`, in the same order.
     """
 
     def __init__(
@@ -52,6 +54,7 @@ class SequenceClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Sequence[ArrayLike], y: ArrayLike) -> Self:
         check_classification_targets(y)
+        self._names = checked_names(X)
         self.classes_, labels, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
         self.class_log_prior_ = np.log(counts / counts.sum())
         chain = Topology.left_to_right(self.n_states, self.skips)
@@ -77,6 +80,7 @@ class SequenceClassifier(ClassifierMixin, BaseEstimator):
     def log_likelihoods(self, X: Sequence[ArrayLike]) -> np.ndarray:
         """(sequences, classes) log p(sequence | class)."""
         check_is_fitted(self)
+        checked_names(X, self._names)
         passes = (forward(self.emission_.score(each), self.network_.topology) for each in self._stretched(X))
         return np.reshape(
             [each.final[0, self.network_.exits[1:]] for each in passes], (-1, len(self.classes_))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import inference
+from ._checks import checked_names
 from .baum_welch import Report, baum_welch, reestimated
 from .emissions.gaussian import DEFAULT_PRIOR, Covariance, Gaussians, Prior, RandomState, cluster
 from .errors import ImpossibleSequenceError
@@ -31,6 +32,7 @@ class GaussianHMM:
 
     Give `emission` to start from known parameters; otherwise the first `fit` makes one from the data
     and the other options, which `Gaussians` describes. Fitting again continues from the last fit.
+    Data frames must all have the same columns, in the same order.
     """
 
     def __init__(
@@ -55,6 +57,7 @@ class GaussianHMM:
             "streams": streams,
             "prior": prior,
         }
+        self._names: list | None = None
         self.report: Report | None = None
         """How the last `fit` went, and why it stopped."""
 
@@ -109,18 +112,18 @@ class GaussianHMM:
 
     def score(self, sequence: ArrayLike) -> float:
         """log p(sequence): minus infinity if no path fits it."""
-        return float(inference.forward(self.emission.score(sequence), self.topology).log_likelihoods[0])
+        return float(inference.forward(self._scores(sequence), self.topology).log_likelihoods[0])
 
     def posteriors(self, sequence: ArrayLike) -> np.ndarray:
         """(frames, states) p(state | the whole sequence)."""
-        result = inference.forward_backward(self.emission.score(sequence), self.topology)
+        result = inference.forward_backward(self._scores(sequence), self.topology)
         if result.log_likelihoods[0] == -np.inf:
             raise ImpossibleSequenceError(f"no path of {len(result.posteriors)} frames reaches an end state")
         return result.posteriors
 
     def decode(self, sequence: ArrayLike) -> inference.BestPath:
         """The most probable path."""
-        return inference.viterbi(self.emission.score(sequence), self.topology)
+        return inference.viterbi(self._scores(sequence), self.topology)
 
     def sample(self, n_frames: int, *, random_state: RandomState = None) -> Sample:
         """Draw a sequence of exactly this length."""
@@ -128,7 +131,12 @@ class GaussianHMM:
         states = inference.sample_path(self.topology, n_frames, random_state=random)
         return Sample(self.emission.sample(self.topology.columns[states], random_state=random), states)
 
+    def _scores(self, sequence: ArrayLike) -> np.ndarray:
+        checked_names([sequence], self._names)
+        return self.emission.score(sequence)
+
     def _training_set(self, sequences: Sequence[ArrayLike]) -> TrainingSet:
+        self._names = checked_names(sequences, None if self._emission is None else self._names)
         return TrainingSet(sequences, [(WORD,)] * len(sequences), {WORD: self.topology})
 
     def _first_emission(self, data: TrainingSet) -> Gaussians:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ._checks import checked_names
 from .beam import DEFAULT_BEAM, Beam, BeamSearch
 from .network import Network, build_network
 from .topology import Topology
@@ -84,6 +85,7 @@ class TrainingSet:
             if isinstance(transcript, str):
                 raise ValueError(f"a transcript is a sequence of words, not the string {transcript!r}")
             groups[transcript if isinstance(transcript, WordGraph) else tuple(transcript)].append(index)
+        checked_names(sequences)
         arrays = [np.asarray(sequence) for sequence in sequences]
         for index, array in enumerate(arrays):
             if array.ndim != 2 or array.shape[1] != arrays[0].shape[1]:

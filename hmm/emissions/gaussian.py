@@ -118,9 +118,12 @@ class Gaussians:
     ) -> Self:
         """Every Gaussian at the overall mean and variance of the (frames, features) observations."""
         masked = np.ma.masked_invalid(np.asarray(observations, float))
-        centre, deviation = masked.mean(axis=0).filled(0.0), masked.std(axis=0).filled(0.0)
-        # A constant feature has only rounding error for a deviation.
-        scale = np.where(deviation > 1e-9 * np.abs(centre), deviation, np.maximum(np.abs(centre), 1.0))
+        # Measured from the least value, so that a large offset adds no rounding error to the deviation.
+        least = masked.min(axis=0)
+        centre = (least + (masked - least).mean(axis=0)).filled(0.0)
+        deviation = (masked - least).std(axis=0).filled(0.0)
+        varies = deviation > np.spacing(np.abs(centre))
+        scale = np.where(varies, deviation, np.maximum(np.abs(centre), 1.0))
         means = np.tile(centre, (n_columns, n_components, 1))
         spread = scale**2 if covariance == "diagonal" else np.diag(scale**2)
         if covariance != "shared":

@@ -2,11 +2,12 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 
-from signtrellis.hmm import SequenceClassifier
+from signtrellis.hmm import GaussianHMM, SequenceClassifier, Topology
 
 
 @pytest.fixture(scope="module")
@@ -36,6 +37,42 @@ def test_one_example_a_class_is_enough_even_for_a_sequence_shorter_than_the_chai
     np.testing.assert_allclose(classifier.predict_proba(strokes[0]).sum(axis=1), 1)
     with pytest.raises(NotFittedError):
         SequenceClassifier().predict(strokes[0])
+
+
+@pytest.mark.parametrize("covariance", ["diagonal", "full", "shared"])
+@pytest.mark.parametrize("offset", [1e9, -1e12])
+def test_a_large_offset_changes_nothing(strokes, covariance, offset):
+    plain = [np.column_stack([stroke, np.full(len(stroke), 0.1)]) for stroke in strokes[0]]
+    moved = [stroke + offset for stroke in plain]
+    expected, found = (
+        SequenceClassifier(covariance=covariance).fit(X, strokes[1]).log_likelihoods(X)
+        for X in (plain, moved)
+    )
+    np.testing.assert_allclose(np.diff(found), np.diff(expected), rtol=1e-2)
+    expected, found = (
+        GaussianHMM(Topology.left_to_right(3), covariance=covariance).fit(X[::2]).posteriors(X[0])
+        for X in (plain, moved)
+    )
+    np.testing.assert_allclose(found, expected, atol=1e-2)
+
+
+def test_data_frames_with_columns_in_another_order_are_refused(strokes):
+    tables = [pd.DataFrame(stroke, columns=["x", "y"]) for stroke in strokes[0]]
+    swapped = tables[0][["y", "x"]]
+    classifier = SequenceClassifier().fit(tables, strokes[1])
+    model = GaussianHMM(Topology.left_to_right(3)).fit(tables)
+    assert classifier.score(tables, strokes[1]) == classifier.score(*strokes) == 1
+    assert model.score(tables[0]) == model.score(strokes[0][0])
+    for call in (
+        lambda: classifier.predict([swapped]),
+        lambda: SequenceClassifier().fit([tables[1], swapped], ["down", "up"]),
+        lambda: model.score(swapped),
+        lambda: model.decode(swapped),
+        lambda: model.posteriors(swapped),
+        lambda: model.fit([swapped]),
+    ):
+        with pytest.raises(ValueError, match=r"\['y', 'x'\], but \['x', 'y'\] were expected"):
+            call()
 
 
 def test_nothing_else_imports_scikit_learn():
