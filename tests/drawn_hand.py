@@ -80,6 +80,14 @@ def sign_pictures(sign, *, fps=30, seconds=1.2, rest=0.2, **options):
     return [sign_picture(sign, time, seconds=seconds, rest=rest, **options) for time in times]
 
 
+_FAST = {
+    "libx264": {"preset": "ultrafast"},
+    "libx265": {"preset": "ultrafast", "x265-params": "log-level=none"},
+    "libvpx": {"deadline": "realtime"},
+    "libvpx-vp9": {"deadline": "realtime"},
+}
+
+
 def write_video(
     path,
     pictures,
@@ -95,12 +103,11 @@ def write_video(
     """Encode BGR pictures. `stamps` are in frames; `muxer` holds its options; `edit` changes the stream."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w", options=muxer or {}) as container:
-        fast = {"preset": "ultrafast", "x265-params": "log-level=none", "deadline": "realtime"}
-        stream = container.add_stream(codec, rate=fps, options=fast | encoder)
-        stream.pix_fmt = pixels
+        stream = container.add_stream(codec, rate=fps, options=_FAST.get(codec, {}) | encoder)
+        stream.codec_context.pix_fmt = pixels
         for index, picture in enumerate(pictures):
             if not index:
-                stream.height, stream.width = picture.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = picture.shape[:2]
                 if edit:
                     edit(stream)
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(picture), "bgr24")

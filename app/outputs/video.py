@@ -43,9 +43,10 @@ def write_annotated_video(
             with av.open(str(scratch), "w") as container:
                 stream = container.add_stream("libx264", options={"preset": "veryfast", "crf": "20"})
                 assert isinstance(stream, av.VideoStream)
-                stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
-                stream.time_base = stream.codec_context.time_base = _TICK
-                stream.codec_context.colorspace = Colorspace.ITU601
+                encoder = stream.codec_context
+                encoder.width, encoder.height, encoder.pix_fmt = width, height, "yuv420p"
+                stream.time_base = encoder.time_base = _TICK
+                encoder.colorspace = Colorspace.ITU601
                 last_tick = -1
                 for time, image in bar:
                     begun = bisect_right(starts, time)

@@ -107,7 +107,7 @@ def test_control_characters_and_a_one_frame_sign_break_nothing(written):
 
 def decoded(path):
     with av.open(str(path)) as container:
-        assert container.streams.video[0].codec.name == "h264"
+        assert container.streams.video[0].codec_context.name == "h264"
         frames = list(container.decode(video=0))
     return np.array([it.time for it in frames]), np.array(
         [it.to_ndarray(format="bgr24") for it in frames], int
