@@ -4,8 +4,7 @@ import os
 
 from ..errors import SigntrellisError
 
-# FFmpeg's level is read when the first video is opened. A user who sets either variable gets the logs back.
-os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+# A user who sets this variable gets the logs back.
 os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
 # Without this, many cameras take half a minute to open on Windows.
 os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")

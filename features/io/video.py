@@ -1,26 +1,31 @@
-"""Reading a video file by its timestamps."""
+"""Reading a video file by its timestamps, and refusing one that is damaged or truncated."""
 
+import logging
 import math
-import os
 from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain, dropwhile, pairwise
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
+import av
+import av.logging
 import numpy as np
+from av.video.reformatter import VideoReformatter
 
 from ..errors import SigntrellisError
-from .containers import ends_in_zeros, is_cut_short
 from .files import open_input
-from .media import VIDEO_SUFFIXES, Frame, tick_of
+from .media import Frame, tick_of
 from .opencv import cv2
-
-__all__ = ["MAX_SIDE", "VIDEO_SUFFIXES", "Frame", "Video", "read_frames"]
+from .truncation import ends_early, stated_end
 
 MAX_SIDE = 8192
 _USUAL_FPS = 30.0
-_SEEK_MARGIN = 1.0
-# OpenCV reports a packet it can't decode as it reports the end, so the end is this many failures in a row.
-_FAILURES_AT_END = 300
+# For these formats FFmpeg skips what it can't parse, and says so only in its log.
+_LOGGING_FORMATS = {"matroska,webm", "ogg", "flv", "asf", "gif"}
+_CLOCKWISE = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+
+logging.getLogger("libav").addHandler(logging.NullHandler())
 
 
 def read_frames(path: str | Path) -> Iterator[Frame]:
@@ -31,32 +36,29 @@ def read_frames(path: str | Path) -> Iterator[Frame]:
 
 
 class Video:
-    """An open video. `times` steps through it, and `image` is paid for only where it is wanted."""
+    """An open video, to be read once. `times` steps through it, and `image` converts only what is wanted."""
 
     def __init__(self, path: str | Path, *, threads: int = 1) -> None:
         self.path = Path(path)
-        self._threads = threads
+        self._threads, self._reformatter = threads, VideoReformatter()
         with open_input(path) as file:
             if not file.read(1):
                 raise SigntrellisError(f"{path}: is empty. Copy or record it again.")
-            if is_cut_short(file):
-                raise self._truncated()
-            self._ends_in_zeros = ends_in_zeros(file)
-        self._capture = self._open()
-        width, height = (
-            int(self._capture.get(p)) for p in (cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT)
-        )
+        self._open()
+        width, height = self._stream.codec_context.width, self._stream.codec_context.height
         if max(width, height) > MAX_SIDE:
             self.close()
             raise SigntrellisError(
                 f"{path}: is {width}x{height}, past the limit of {MAX_SIDE} pixels a side. Scale it down."
             )
-        fps = self._capture.get(cv2.CAP_PROP_FPS)
-        self.fps = fps if 1 <= fps <= 480 else _USUAL_FPS
-        count = self._capture.get(cv2.CAP_PROP_FRAME_COUNT)
-        self.stated_duration = count / fps if count > 0 and fps > 0 else 0.0
+        # DVD and camcorder footage has pixels that are not square.
+        stretch = float(self._stream.sample_aspect_ratio or 1)
+        self._size = round(width * stretch) if 0.02 < abs(math.log(stretch)) < 1.2 else width, height
+        rates = (self._stream.average_rate, self._stream.guessed_rate)
+        self.fps = next((float(rate) for rate in rates if rate and 1 <= rate <= 480), _USUAL_FPS)
+        self.stated_duration = self._seconds(self._stream.duration) or (self._container.duration or 0) / 1e6
         """Seconds, by the header: fit only for planning work, since it may be wrong. 0 if there is none."""
-        self._stretch = self._pixel_aspect()
+        self._origin, self._time = self._seconds(self._stream.start_time), 0.0
 
     def __enter__(self) -> Self:
         return self
@@ -65,34 +67,31 @@ class Video:
         self.close()
 
     def close(self) -> None:
-        self._capture.release()
+        # Decoding threads must be idle first: one that is logging would wait for the interpreter's lock.
+        self._stream.codec_context.flush_buffers()
+        self._container.close()
 
     def times(self, start: float = 0.0) -> Iterator[float]:
-        """Step to each frame from `start` seconds on, and yield its time."""
-        if start:
-            self._seek_before(start)
-        time = None
-        for time in _rising(self._stamps(), 1 / self.fps):
+        """Step to each frame from `start` seconds on, and yield its time. Raises on reaching damage."""
+        period, time = 1 / self.fps, None
+        packets = self._packets_from(start)
+        for time in _rising(self._decode(packets), period):
+            frames_missing = self._skipped_data and 0 < self._time < time - 1.5 * period
+            if self._frame.is_corrupt or frames_missing:
+                raise self._damaged(packets)
+            self._time = time
             if time >= start:
                 yield time
-        if self._ends_in_zeros and (time or 0) + 3 / self.fps < 0.98 * self.stated_duration:
+        if self._is_truncated():
             raise self._truncated()
         if time is None:
             raise self._unreadable()
 
-    def can_seek(self) -> bool:
-        """Whether the stated duration and the timestamps are sound enough to start reading anywhere."""
-        near_end = self.stated_duration - 2 * _SEEK_MARGIN
-        return abs(self._seek(near_end) - near_end) < 2 * _SEEK_MARGIN
-
     def image(self) -> np.ndarray:
-        """The picture of the frame that `times` last stepped to."""
-        decoded, image = self._capture.retrieve()
-        if not decoded:
-            raise self._unreadable()
-        if self._stretch != (1, 1):
-            return cv2.resize(image, None, fx=self._stretch[0], fy=self._stretch[1])
-        return image
+        """(height, width, 3) BGR bytes of the frame that `times` last stepped to."""
+        image = self._reformatter.reformat(self._frame, *self._size, "bgr24", threads=1).to_ndarray()
+        turn = _CLOCKWISE.get(-self._frame.rotation % 360)
+        return np.ascontiguousarray(image) if turn is None else cv2.rotate(image, turn)
 
     def tracked_frames(self, start: float = 0.0, end: float = math.inf) -> Generator[Frame]:
         """Only the frames that the tracker would not skip, from `start` until before `end`."""
@@ -104,48 +103,146 @@ class Video:
                 last_tick = tick_of(time)
                 yield Frame(time, self.image())
 
-    def _open(self) -> cv2.VideoCapture:
-        # An absolute path, so that FFmpeg can't take a name with a colon for an address.
-        name: Any = str(self.path.absolute())
-        if os.name == "posix":
-            # OpenCV crashes on text that holds a name's undecodable bytes.
-            name = os.fsencode(name)
-        capture = cv2.VideoCapture(name, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, self._threads])
-        if not capture.isOpened():
+    def can_seek(self) -> bool:
+        """Whether the stated duration and the timestamps are sound enough to start reading anywhere."""
+        # MPEG files that were joined end to end start their clock again, unknown to the header.
+        if self._format in ("mpegts", "mpeg"):
+            stamps = (self._stamp(packet) for packet in self._demux() if packet.pts is not None)
+            if any(later < earlier - 1 for earlier, later in pairwise(stamps)):
+                return False
+        key = self._seek(0.8 * self.stated_duration)[0]
+        return key is not None and self._stamp(key) > 0.4 * self.stated_duration
+
+    def _open(self) -> None:
+        av.logging.set_level(max(av.logging.get_level() or 0, av.logging.ERROR))
+        av.logging.set_skip_repeated(False)
+        with av.logging.Capture() as log:
+            try:
+                # Neither the name nor a playlist inside the file may lead FFmpeg to a network.
+                self._container = av.open(
+                    f"file:{self.path.absolute()}", container_options={"protocol_whitelist": "file"}
+                )
+            except av.FFmpegError as error:
+                if any("moov atom not found" in line for *_, line in log) and ends_early(self.path, "mp4"):
+                    raise self._truncated("before its index") from error
+                raise self._unreadable() from error
+        stream = self._container.streams.best("video")
+        if not isinstance(stream, av.VideoStream) or not (
+            stream.codec_context and stream.codec_context.width
+        ):
+            self._container.close()
             raise self._unreadable()
-        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)
-        return capture
+        stream.codec_context.thread_count, stream.codec_context.thread_type = self._threads, "AUTO"
+        self._stream, self._format = stream, self._container.format.name
+        self._skipped_data = False
+        """Whether FFmpeg met data that it could not parse. That is damage only if pictures are missing."""
+        self._ends: dict[int, float] = {}
+        """For each stream, the time in seconds up to which it has been read."""
+        self._note_errors(log)
 
-    def _pixel_aspect(self) -> tuple[float, float]:
-        """How much to stretch x and y to make pixels square, as DVD and camcorder footage needs."""
-        wide, high = self._capture.get(cv2.CAP_PROP_SAR_NUM), self._capture.get(cv2.CAP_PROP_SAR_DEN)
-        if min(wide, high) <= 0 or not 0.02 < abs(math.log(wide / high)) < 1.2:
-            return 1, 1
-        turned = self._capture.get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90
-        return (1, wide / high) if turned else (wide / high, 1)
+    def _note_errors(self, log: list[tuple[int, str, str]]) -> None:
+        names = {name for level, name, _ in log if level <= av.logging.ERROR}
+        self._skipped_data |= self._format in names & _LOGGING_FORMATS
 
-    def _seek_before(self, time: float) -> None:
-        # OpenCV seeks by frame count, so at a variable rate it may land late.
-        margin = _SEEK_MARGIN
-        while margin < time:
-            if 0 < self._seek(time - margin) < time:
+    @contextmanager
+    def _watching(self, packets: Iterator[av.Packet]) -> Iterator[None]:
+        """Turn what FFmpeg raises or logs into evidence of damage."""
+        with av.logging.Capture() as log:
+            try:
+                yield
+            except av.FFmpegError as error:
+                raise self._damaged(packets) from error
+        self._note_errors(log)
+
+    def _demux(self) -> Iterator[av.Packet]:
+        """The video's packets. The other streams are read too, since the header's duration covers them."""
+        packets = self._container.demux()
+        while True:
+            with self._watching(iter(())):
+                packet = next(packets, None)
+            if packet is None:
                 return
-            margin *= 4
-        self.close()
-        self._capture = self._open()
+            if (stamp := packet.dts if packet.pts is None else packet.pts) is not None:
+                end, index = float((stamp + (packet.duration or 0)) * packet.time_base), packet.stream_index
+                self._ends[index] = max(end, self._ends.get(index, end))
+            self._skipped_data |= packet.is_corrupt
+            # An empty packet repeats the last picture.
+            if packet.size and packet.stream_index == self._stream.index:
+                yield packet
 
-    def _seek(self, time: float) -> float:
-        """Step to a frame near `time`, and return its timestamp, or 0 if there is none."""
-        self._capture.set(cv2.CAP_PROP_POS_MSEC, time * 1000)
-        return next(self._stamps(), 0)
+    def _decode(self, packets: Iterator[av.Packet]) -> Iterator[float]:
+        """Step to each frame, and yield its timestamp as the file gives it."""
+        for packet in chain(packets, [None]):
+            with self._watching(packets):
+                frames = self._stream.codec_context.decode(packet)
+            for self._frame in frames:
+                # AVI stores only the order of decoding.
+                stamp = self._frame.dts if self._format == "avi" else self._frame.pts
+                yield 0.0 if stamp is None else self._seconds(stamp) - self._origin
 
-    def _stamps(self) -> Iterator[float]:
-        while any(self._capture.grab() for _ in range(_FAILURES_AT_END)):
-            yield self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+    def _packets_from(self, start: float) -> Iterator[av.Packet]:
+        margin = 0.0
+        while margin < start:
+            # Formats without an index may land after the keyframe that is needed.
+            key, packets = self._seek(start - margin)
+            if key is not None and self._stamp(key) <= start:
+                return chain([key], packets)
+            margin = 4 * margin + 1
+        if start:
+            self.close()
+            self._open()
+        key, packets = self._next_keyframe()
+        return packets if key is None else chain([key], packets)
 
-    def _truncated(self) -> SigntrellisError:
+    def _seek(self, time: float) -> tuple[av.Packet | None, Iterator[av.Packet]]:
+        with suppress(av.FFmpegError, SigntrellisError):
+            self._container.seek(int((time + self._origin) / self._seconds(1)), stream=self._stream)
+            return self._next_keyframe()
+        return None, iter(())
+
+    def _next_keyframe(self) -> tuple[av.Packet | None, Iterator[av.Packet]]:
+        """It and the packets after it, less those that need earlier pictures, as in a clip cut anywhere."""
+        packets = self._demux()
+        key = next((packet for packet in packets if packet.is_keyframe), None)
+        if key is None or key.pts is None:
+            return key, packets
+        first = key.pts
+        return key, dropwhile(lambda packet: packet.pts is not None and packet.pts < first, packets)
+
+    def _stamp(self, packet: av.Packet) -> float:
+        return self._seconds(packet.dts if packet.pts is None else packet.pts) - self._origin
+
+    def _seconds(self, ticks: int | None) -> float:
+        return float((ticks or 0) * (self._stream.time_base or 0))
+
+    def _is_truncated(self) -> bool:
+        """Asked at the end of the file."""
+        if ends_early(self.path, self._format):
+            return True
+        stated, video_only = stated_end(self._container, self._stream)
+        if not stated:
+            # Transport streams that were joined end to end also have a packet marked as corrupt.
+            return self._skipped_data and self._format != "mpegts"
+        reached = self._ends.get(self._stream.index, 0) if video_only else max([0, *self._ends.values()])
+        # AVI counts frames in place of timing them, so lost ones show only against its index.
+        index = self._stream.index_entries if self._format == "avi" else None
+        if index and self._seconds(index[-1].timestamp) > reached:
+            return True
+        # Not every format gives the length of its last packet.
+        return stated - reached > (0.5 / self.fps if self._skipped_data else max(2 / self.fps, 0.5))
+
+    def _damaged(self, rest: Iterator[av.Packet]) -> SigntrellisError:
+        if next(rest, None) is None:
+            return self._truncated()
         return SigntrellisError(
-            f"{self.path}: is truncated: it stops before its end. Copy or record it again."
+            f"{self.path}: is damaged at {_clock(self._time)}, where pictures can't be decoded. "
+            "Copy it again, or save what is left of it as a new H.264 MP4."
+        )
+
+    def _truncated(self, place: str = "") -> SigntrellisError:
+        return SigntrellisError(
+            f"{self.path}: is truncated: it stops {place or f'early, at {_clock(self._time)}'}. "
+            "Copy or record it again."
         )
 
     def _unreadable(self) -> SigntrellisError:
@@ -155,8 +252,13 @@ class Video:
         )
 
 
+def _clock(seconds: float) -> str:
+    minutes, tenths = divmod(round(10 * seconds), 600)
+    return f"{minutes}:{tenths / 10:04.1f}"
+
+
 def _rising(stamps: Iterator[float], period: float) -> Iterator[float]:
-    """Mend timestamps that repeat, stay at zero or start again, without drifting from the sound ones."""
+    """Fix timestamps that repeat, stay at zero or start again, without drifting from the sound ones."""
     time, previous, offset = -period, -math.inf, 0.0
     for stamp in stamps:
         if stamp > previous:

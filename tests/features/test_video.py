@@ -1,4 +1,5 @@
 import os
+import socket
 import sys
 from fractions import Fraction
 
@@ -22,6 +23,10 @@ FORMATS = {
     "browser.webm": {"codec": "libvpx", "muxer": {"live": "1"}},
     "a.avi": {"codec": "mjpeg", "pixels": "yuvj420p"},
     "a.gif": {"codec": "gif", "pixels": "rgb8"},
+    "a.flv": {"codec": "flv"},
+    "a.mpg": {"codec": "mpeg1video"},
+    "a.ogv": {"codec": "libvpx"},
+    "a.wmv": {"codec": "msmpeg4"},
 }
 
 
@@ -50,7 +55,7 @@ def test_a_download_that_stopped_in_a_file_of_full_size_is_refused(tmp_path, nam
     path = write_video(tmp_path / name, noise(90), **FORMATS[name])
     whole = path.read_bytes()
     path.write_bytes(whole[: len(whole) // 2].ljust(len(whole), b"\0"))
-    with pytest.raises(SigntrellisError, match="is truncated"):
+    with pytest.raises(SigntrellisError, match="is (truncated|damaged)"):
         times(path)
 
 
@@ -62,6 +67,75 @@ def test_data_after_the_end_is_no_truncation(tmp_path, name, trailer):
     assert len(times(path)) == 30
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts", "browser.webm", "a.flv"])
+def test_a_hole_is_reported_with_its_place(tmp_path, name, threads, capfd):
+    path = write_video(tmp_path / name, noise(200), fps=25, g="10", **FORMATS[name])
+    whole = path.read_bytes()
+    start, length = len(whole) // 2, len(whole) // 10
+    path.write_bytes(whole[:start] + bytes(length) + whole[start + length :])
+    with Video(path, threads=threads) as video, pytest.raises(SigntrellisError, match=r"damaged at 0:0[34]"):
+        list(video.times())
+    assert capfd.readouterr() == ("", "")
+
+
+def remux(source, target, *, skip=0, shift=0, sound=0):
+    """Copy all but the first `skip` packets, `shift` seconds later, and add `sound` seconds of audio."""
+    with av.open(str(source)) as old, av.open(str(target), "w") as new:
+        video = new.add_stream_from_template(old.streams.video[0])
+        audio = new.add_stream("aac", rate=8000) if sound else None
+        for packet in [packet for packet in old.demux() if packet.size][skip:]:
+            ticks = round(shift / packet.time_base)
+            packet.pts, packet.dts, packet.stream = packet.pts + ticks, packet.dts + ticks, video
+            new.mux(packet)
+        if audio:
+            frame = av.AudioFrame.from_ndarray(np.zeros((1, 8000 * sound), np.float32), "fltp", "mono")
+            frame.sample_rate, frame.pts = 8000, 0
+            new.mux([*audio.encode(frame), *audio.encode()])
+    return target
+
+
+@pytest.mark.parametrize(
+    ("name", "change", "count"),
+    [
+        *[(f"long sound.{suffix}", {"sound": 4}, 30) for suffix in ("mp4", "mkv", "flv")],
+        *[(f"late start.{suffix}", {"shift": 5}, 30) for suffix in ("mp4", "mkv")],
+        *[(f"no keyframe first.{suffix}", {"skip": 4}, 20) for suffix in ("mp4", "mkv", "ts")],
+        ("edit list.mp4", {"shift": -0.2}, 25),
+    ],
+)
+def test_an_edited_video_is_not_called_damaged(tmp_path, name, change, count):
+    source = write_video(tmp_path / "source.mp4", noise(), fps=25, g="10")
+    assert len(times(remux(source, tmp_path / name, **change))) == count
+
+
+def test_transport_streams_joined_end_to_end_are_read_whole(tmp_path):
+    path = write_video(tmp_path / "a.ts", noise(75), fps=25, g="10")
+    path.write_bytes(path.read_bytes() * 2)
+    assert times(path) == pytest.approx(np.arange(150) / 25, abs=1e-3)
+    with Video(path) as video:
+        assert not video.can_seek()
+
+
+def test_a_rotated_video_is_turned_upright(corpora):
+    turned, upright = (
+        next(read_frames(corpora / "videos" / name)).image
+        for name in ("odd-files/book_rot90.mp4", "asl-words/book.mkv")
+    )
+    assert np.abs(turned.astype(int) - upright).mean() < 10
+
+
+def test_a_playlist_under_a_videos_name_reaches_no_network(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as ours:
+        address = f"http://127.0.0.1:{ours.getsockname()[1]}/a.ts"
+        (tmp_path / "a.mp4").write_text(f"ffconcat version 1.0\nfile {address}\n")
+        with pytest.raises(SigntrellisError, match="not a video"):
+            times(tmp_path / "a.mp4")
+        ours.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            ours.accept()
+
+
 def test_a_false_frame_count_is_ignored(tmp_path):
     path = write_video(tmp_path / "a.avi", noise(), **FORMATS["a.avi"])
     content = bytearray(path.read_bytes())
@@ -70,8 +144,7 @@ def test_a_false_frame_count_is_ignored(tmp_path):
     path.write_bytes(content)
     assert len(times(path)) == 30
     with Video(path) as video:
-        assert video.stated_duration > 1000
-        assert not video.can_seek()
+        assert video.stated_duration < 2 or not video.can_seek()
 
 
 def test_files_without_a_picture_each_get_their_cause(tmp_path, capfd):
@@ -104,7 +177,15 @@ def test_frames_past_the_limit_are_refused_on_opening(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse some of these names")
 @pytest.mark.parametrize(
-    "name", ["手話 é.mp4", "take 12:30.mp4", "100%d.mp4", os.fsdecode(b"latin-\xe9.mp4")]
+    "name",
+    [
+        "手話 é.mp4",
+        "take 12:30.mp4",
+        "100%d.mp4",
+        "pipe:0.mp4",
+        "concat:a|b.mp4",
+        os.fsdecode(b"latin-\xe9.mp4"),
+    ],
 )
 def test_any_name_opens(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
@@ -124,7 +205,7 @@ def test_wide_pixels_are_made_square(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("stamps", "mended"),
+    ("stamps", "fixed"),
     [
         ([0, 0, 0, 0], [0, 0.1, 0.2, 0.3]),
         ([0, 0, 0.2, 0.2, 0.4], [0, 0.1, 0.2, 0.3, 0.4]),
@@ -134,8 +215,8 @@ def test_wide_pixels_are_made_square(tmp_path):
         ([0, 5, 0, 0.05, 0.1], [0, 5, 5.1, 5.2, 5.25]),
     ],
 )
-def test_faulty_timestamps_are_mended(stamps, mended):
-    assert list(_rising(iter(stamps), 0.1)) == pytest.approx(mended)
+def test_faulty_timestamps_are_fixed(stamps, fixed):
+    assert list(_rising(iter(stamps), 0.1)) == pytest.approx(fixed)
 
 
 @pytest.mark.parametrize(

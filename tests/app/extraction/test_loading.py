@@ -7,9 +7,11 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+import av
 import numpy as np
 import psutil
 import pytest
+from drawn_hand import blank, write_video
 from running import PATIENCE, Running, until
 
 from signtrellis.app.extraction import batch as loading
@@ -80,6 +82,18 @@ def test_a_long_video_is_shared_between_workers_and_joined_without_a_seam(long_v
     assert np.array_equal(joined.time, whole.time)
     assert joined.between(29.9, 30.1).shows_hand
     assert joined.hands[..., :2] == pytest.approx(whole.hands[..., :2], abs=0.03, nan_ok=True)
+
+
+def test_damage_in_a_late_chunk_is_reported_and_nothing_is_cached(tmp_path, cache):
+    path = write_video(tmp_path / "a.mp4", [blank((64, 48))] * 140, fps=2, g="4")
+    with av.open(str(path)) as container:
+        packet = next(one for one in container.demux() if one.pts * one.time_base >= 62)
+    with path.open("r+b") as file:
+        file.seek(packet.pos)
+        file.write(bytes(packet.size))
+    with pytest.raises(SigntrellisError, match=r"a\.mp4: is damaged at 1:01\.5"):
+        load_recording(path)
+    assert not list(cache.rglob("*.npz"))
 
 
 def test_the_second_run_tracks_nothing_even_under_another_name(clips, expected, tmp_path, monkeypatch):
