@@ -14,6 +14,7 @@ import numpy as np
 from ..features.errors import ArgumentError, SigntrellisError
 from ..features.io.media import Frame
 from ..features.recording import Landmarks, Recording
+from ..features.validation import ClockCheck
 from .datasets import Clip, find_clips, load_clips, normalise_sign
 from .extraction import load_recording
 from .recognition.classify import classify_recording
@@ -106,6 +107,7 @@ class Recogniser:
         self._tracker: Tracker | None = None
         self._decoder: Decoder | None = None
         self._first_frame_at: float | None = None
+        self._frame_times, self._landmark_times = ClockCheck(), ClockCheck()
         self.model: Model | None = None
         self.landmarks: Landmarks | None = None
         """The hands and face that were last tracked or pushed."""
@@ -128,17 +130,21 @@ class Recogniser:
         return self._decoder.rejected if self._decoder else None
 
     def push_frame(self, image: np.ndarray, time: float | None = None) -> list[Detection]:
-        """Take a BGR picture, as OpenCV gives it. `time` is in seconds; by default, since the first frame."""
+        """Take a BGR picture, as OpenCV gives it. `time` is in seconds; by default, since the first frame.
+
+        Times in milliseconds, frame numbers and a constant raise a `SigntrellisError` within ten frames.
+        """
         landmarks = self.track(image, time)
-        return [] if landmarks is None else self.push_landmarks(landmarks)
+        return self._decoder.push(landmarks) if landmarks and self._decoder else []
 
     def push_landmarks(self, landmarks: Landmarks) -> list[Detection]:
-        """Take one frame of a recording, or of another tracker."""
+        """Take one frame of a recording, or of another tracker. Its time is checked as in `push_frame`."""
         if (np.shape(landmarks.hands), np.shape(landmarks.face)) != ((2, 21, 3), (3,)):
             raise SigntrellisError(
                 "Landmarks need hands of shape (2, 21, 3) and a face of shape (3,), with NaN for what is not "
                 f"seen, not {np.shape(landmarks.hands)} and {np.shape(landmarks.face)}."
             )
+        self._landmark_times.push(landmarks.time)
         self.landmarks = landmarks
         return self._decoder.push(landmarks) if self._decoder else []
 
@@ -148,12 +154,15 @@ class Recogniser:
         if time is None:
             self._first_frame_at = self._first_frame_at or clock.monotonic()
             time = clock.monotonic() - self._first_frame_at
+        else:
+            self._frame_times.push(time)
         landmarks = tracker.push(Frame(time, np.asarray(image)))
         self.landmarks = landmarks or self.landmarks
         return landmarks
 
     def finish(self) -> list[Detection]:
         """End the stream and return the signs that were still open. Another stream may follow."""
+        self._frame_times, self._landmark_times = ClockCheck(), ClockCheck()
         return self._decoder.finish() if self._decoder else []
 
     def use(self, model: ModelOrName | None) -> list[Detection]:

@@ -1,5 +1,8 @@
 """Checking a recording's arrays, and bringing their harmless variations to one form."""
 
+import math
+from collections.abc import Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -10,6 +13,8 @@ MAX_HOURS = 24
 MAX_COORDINATE = 20
 """In image heights: far outside any picture, yet less than a hand's place in pixels."""
 _MAX_CLOCK = 1e10  # Seconds since 1970 are a fine clock.
+_MOST_REPEATS = 8  # A clock with ticks of 0.1 s stamps six frames alike at 60 frames a second.
+_STOPPED_CLOCK = "'time' is the same in every frame. Give each frame's time in seconds."
 
 
 def checked_arrays(time: Any, hands: Any, face: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -23,6 +28,43 @@ def checked_arrays(time: Any, hands: Any, face: Any) -> tuple[np.ndarray, np.nda
             "Give each one row for every frame."
         )
     return _rising(time), _whole_hands(_points("hands", hands)), _whole_faces(_points("face", face))
+
+
+class ClockCheck:
+    """Applies a recording's rules for time to a stream, one frame at a time."""
+
+    def __init__(self) -> None:
+        self._time, self._repeats = math.nan, 0
+        self._first_steps: list[float] = []
+
+    def push(self, time: float) -> None:
+        """Raise once the times so far can't be seconds."""
+        if not isinstance(time, Real):
+            raise SigntrellisError(f"'time' is {time!r}. Give each frame's time as a number of seconds.")
+        _check_range(abs(float(time)))
+        step, self._time = float(time) - self._time, float(time)
+        self._repeats = self._repeats + 1 if step == 0 else 0
+        if self._repeats > _MOST_REPEATS:
+            raise SigntrellisError(_STOPPED_CLOCK)
+        # One step of under a second shows that the unit is right, and any later long step is a pause.
+        if step > 0 and min(self._first_steps, default=1) >= 1:
+            self._first_steps = [*self._first_steps[-3:], step]
+            _check_seconds(self._first_steps)
+
+
+def _check_range(largest_time: float) -> None:
+    if not largest_time <= _MAX_CLOCK:
+        raise SigntrellisError(
+            "'time' holds NaN, infinite or huge values. Give each frame's time in seconds."
+        )
+
+
+def _check_seconds(steps: np.ndarray | Sequence[float]) -> None:
+    if len(steps) >= 4 and np.min(steps) >= 1:
+        raise SigntrellisError(
+            f"'time' has frames {np.median(steps):g} seconds apart, too few to show a sign. "
+            "If it counts frames or milliseconds, convert it to seconds."
+        )
 
 
 def _numbers(name: str, values: Any, frame_shape: tuple[int, ...]) -> np.ndarray:
@@ -43,10 +85,7 @@ def _numbers(name: str, values: Any, frame_shape: tuple[int, ...]) -> np.ndarray
 
 
 def _rising(time: np.ndarray) -> np.ndarray:
-    if not (np.isfinite(time).all() and (np.abs(time.astype(np.longdouble)) <= _MAX_CLOCK).all()):
-        raise SigntrellisError(
-            "'time' holds NaN, infinite or huge values. Give each frame's time in seconds."
-        )
+    _check_range(np.abs(time.astype(np.longdouble)).max(initial=0) if np.isfinite(time).all() else math.inf)
     time = time.astype(np.float64)
     if len(time) < 2:
         return time
@@ -56,7 +95,7 @@ def _rising(time: np.ndarray) -> np.ndarray:
             f"'time' runs backwards at frame {np.argmax(steps < 0) + 1}. Sort the frames by time."
         )
     if steps.max() == 0:
-        raise SigntrellisError("'time' is the same in every frame. Give each frame's time in seconds.")
+        raise SigntrellisError(_STOPPED_CLOCK)
     if steps.min() == 0:
         time = _spread_repeats(time)
         steps = np.diff(time)
@@ -64,11 +103,7 @@ def _rising(time: np.ndarray) -> np.ndarray:
         raise SigntrellisError(
             "'time' has frames under a nanosecond apart. Give each frame's time in seconds."
         )
-    if len(time) >= 5 and steps.min() >= 1:
-        raise SigntrellisError(
-            f"'time' has frames {np.median(steps):g} seconds apart, too few to show a sign. "
-            "If it counts frames or milliseconds, convert it to seconds."
-        )
+    _check_seconds(steps)
     if time[-1] - time[0] > MAX_HOURS * 3600:
         raise SigntrellisError(f"'time' spans more than the limit of {MAX_HOURS} hours. Split the recording.")
     return time

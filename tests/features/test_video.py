@@ -55,7 +55,7 @@ def test_a_download_that_stopped_in_a_file_of_full_size_is_refused(tmp_path, nam
     path = write_video(tmp_path / name, noise(90), **FORMATS[name])
     whole = path.read_bytes()
     path.write_bytes(whole[: len(whole) // 2].ljust(len(whole), b"\0"))
-    with pytest.raises(SigntrellisError, match="is (truncated|damaged)"):
+    with pytest.raises(SigntrellisError, match=r"is (truncated|damaged)"):
         times(path)
 
 
