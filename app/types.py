@@ -34,7 +34,7 @@ class Classification(NamedTuple):
     sign: str | None
     """None if the clip was rejected."""
     candidates: list[Candidate]
-    """Best first. The probabilities sum to at most 1; the rest is "no sign"."""
+    """Best first. The probabilities sum to at most 1; the rest is "no sign". Empty if no hand was raised."""
 
 
 class Detection(NamedTuple):

@@ -14,7 +14,7 @@ from unittest.mock import patch
 
 import numpy as np
 import peers
-from corpora import ISOLATED, fair_prior, load_corpus
+from corpora import ISOLATED, best_candidate, fair_prior, load_corpus
 
 from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.model import TrainingPrior
@@ -43,7 +43,7 @@ Trainer = Callable[[Sequence[Example]], peers.Classifier]
 
 def signtrellis(examples: Sequence[Example], prior: TrainingPrior | None) -> peers.Classifier:
     model = train_model(examples, prior=prior).model
-    return lambda recordings: [classify_recording(model, it).candidates[0].sign for it in recordings]
+    return lambda recordings: [best_candidate(classify_recording(model, it)).sign for it in recordings]
 
 
 def top_1(corpus: str, shots: int | None, train: Trainer) -> float:

@@ -12,7 +12,7 @@ import numpy as np
 from signtrellis.app.recognition.model import TrainingPrior
 from signtrellis.app.recognition.model_file import shipped_prior
 from signtrellis.app.recognition.prior_training import learn_prior
-from signtrellis.app.types import Example
+from signtrellis.app.types import Candidate, Classification, Example
 from signtrellis.features.recording import Recording
 
 ISOLATED = ("include50", "dgs30", "lsa25", "wlasl100")
@@ -37,6 +37,11 @@ class Corpus(NamedTuple):
 
     def where(self, chosen: np.ndarray) -> list[Example]:
         return [self.examples[index] for index in np.flatnonzero(chosen)]
+
+
+def best_candidate(result: Classification) -> Candidate:
+    """A clip with no raised hand has no candidates, and counts as an error."""
+    return result.candidates[0] if result.candidates else Candidate("", 0.0)
 
 
 def corpora_folder() -> Path:

@@ -11,7 +11,7 @@ from itertools import groupby, product
 
 import numpy as np
 import peers
-from corpora import corpora_folder, fair_prior, load_corpus
+from corpora import best_candidate, corpora_folder, fair_prior, load_corpus
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import roc_auc_score
 
@@ -142,7 +142,7 @@ def rejection() -> None:
             model = train_model([it for it in training if it.signs in taught], prior=fair_prior(name)).model
             for example in test:
                 result = classify_recording(model, example.recording)
-                sign, probability = result.candidates[0]
+                sign, probability = best_candidate(result)
                 rows.append(
                     (example.signs in taught, probability, result.sign is not None, sign in example.signs)
                 )
@@ -158,7 +158,7 @@ def rejection() -> None:
 
 
 def _top_1(model: Model, test: Sequence[Example]) -> list[bool]:
-    return [classify_recording(model, it.recording).candidates[0].sign == it.signs[0] for it in test]
+    return [best_candidate(classify_recording(model, it.recording)).sign == it.signs[0] for it in test]
 
 
 def sentences() -> None:

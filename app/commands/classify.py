@@ -51,7 +51,7 @@ def _as_json(path: Path, result: Classification) -> str:
 def _in_words(result: Classification) -> str:
     others = [it for it in result.candidates if it.sign != result.sign]
     if result.sign is None:
-        nearest = f"most like {printable(others[0].sign)}" if others[0].probability else "no hand was raised"
+        nearest = f"most like {printable(others[0].sign)}" if others else "no hand was raised"
         return click.style(f"no sign  ({nearest})", dim=True)
     rivals = [
         f"{printable(it.sign)} {it.probability:.0%}" for it in others if it.probability >= _WORTH_MENTIONING

@@ -52,8 +52,7 @@ def try_model(model: Model, labelled: Sequence[Labelled], settings: Settings) ->
             yield Trial(clip, tuple(detection.sign for detection in found), [], taught)
         else:
             sign, candidates = classify_recording(model, recording, hand=hand, sensitivity=sensitivity)
-            likely = [candidate for candidate in candidates if candidate.probability]
-            yield Trial(clip, () if sign is None else (sign,), likely, taught)
+            yield Trial(clip, () if sign is None else (sign,), candidates, taught)
 
 
 def cross_validate(

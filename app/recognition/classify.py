@@ -94,7 +94,7 @@ def rescore(
 def classify_recording(
     model: Model, recording: Recording, *, hand: Hand = "auto", sensitivity: float = 0.5, top: int = 5
 ) -> Classification:
-    """The sign in a recording, with the `top` likeliest. With no hand raised, their probabilities are 0."""
+    """The sign in a recording, with the `top` likeliest. With no hand raised, there are none."""
     sensitivity, odds = checked_sensitivity(sensitivity), mirror_odds(model, hand)
     observed = observe(recording)
     rows = trimmed(observed)
@@ -105,10 +105,7 @@ def classify_recording(
             f"Hands are raised for more than {LONGEST_CLIP} s, too long for one sign. Use `transcribe`."
         )
     if not len(rows):
-        # The signs whose hands the tracker loses most often come first.
-        blank = np.full((int(RATE), observed.shape[1]), np.nan, np.float32)
-        ranked = rescore(model, blank, odds, size=max(top, SHORTLIST)).ranked()
-        return Classification(None, [Candidate(sign, 0.0) for sign, _ in ranked[:top]])
+        return Classification(None, [])
     verdict = rescore(model, rows, odds, size=max(top, SHORTLIST))
     ranked = verdict.ranked()
     return Classification(ranked[0].sign if verdict.passes(sensitivity) else None, ranked[:top])

@@ -49,10 +49,10 @@ def test_sensitivity_runs_from_nothing_to_everything(model):
         named(model, sensitivity=2)
 
 
-def test_a_clip_with_no_hand_is_rejected_with_candidates_of_no_probability(model):
+def test_a_clip_with_no_hand_is_rejected_with_no_candidates(model):
     result = classify_recording(model, recording(rest(1)), sensitivity=1)
     assert result.sign is None
-    assert [candidate.probability for candidate in result.candidates] == [0] * 4
+    assert result.candidates == []
 
 
 def test_a_clip_too_long_for_one_sign_is_refused(model):
