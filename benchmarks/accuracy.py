@@ -31,7 +31,6 @@ ABLATIONS = {
         f"{_RECOGNITION}.evidence._timing": lambda *_: 0,
         f"{_RECOGNITION}.evidence._residuals": lambda *_: 0,
     },
-    "discriminative refinement": {f"{_RECOGNITION}.refinement.ITERATIONS": 0},
     "drift": {"signtrellis.hmm.emissions.lda.DRIFT_WEIGHT": 0.0},
     "heavy tails": {
         "signtrellis.hmm.emissions.tied._log_density_table": lambda size, _: _log_density_table(size, False)

@@ -41,14 +41,6 @@ def distances(vocabulary: SignModels, first: np.ndarray, second: np.ndarray) -> 
     return np.maximum((a**2).sum(axis=1)[:, None] + (b**2).sum(axis=1) - 2 * a @ b.T, 0) / PARTS
 
 
-def rivals(vocabulary: SignModels, count: int) -> np.ndarray:
-    """(chains, count) each chain itself, then those most like it."""
-    own = outlines(vocabulary)
-    apart = distances(vocabulary, own, own)
-    np.fill_diagonal(apart, -1)
-    return np.argsort(apart, axis=1)[:, :count]
-
-
 def too_alike(vocabulary: SignModels, chains: list[int]) -> dict[str, str]:
     """For each of these signs that has one, another sign that it is hard to tell from."""
     own, names = outlines(vocabulary), vocabulary.names

@@ -21,7 +21,6 @@ from .handedness import CLEAR_LEAN, facing_one_way, lean, mirror_pairs
 from .model import Model, TrainingPrior
 from .model_file import shipped_prior
 from .observations import LAYOUT, any_raised, mirrored, observe, trimmed
-from .refinement import refined
 from .sign_models import SignModels
 
 FEWEST_STEPS = 2
@@ -80,7 +79,6 @@ def train_model(
         for one, other in pairs[:1]
     ]
     notes += _likeness_notes(too_alike(vocabulary, sorted({take.chains[0] for take in takes})))
-    vocabulary = refined(vocabulary, takes)
     sentences = tuple(example.signs for example in examples if len(example.signs) > 1)
     model = Model(
         vocabulary,
