@@ -7,41 +7,33 @@ python benchmarks/accuracy.py --ablations      and signtrellis with each of its 
 
 import argparse
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from functools import partial
-from pkgutil import resolve_name
-from unittest.mock import patch
 
 import numpy as np
 import peers
 from corpora import ISOLATED, best_candidate, fair_prior, load_corpus
 
 from signtrellis.app.recognition.classify import classify_recording
+from signtrellis.app.recognition.config import DEFAULT_TRAINING, ModelConfig, TrainingConfig
 from signtrellis.app.recognition.model import TrainingPrior
 from signtrellis.app.recognition.training import train_model
 from signtrellis.app.types import Example
-from signtrellis.hmm.emissions.tied import _log_density_table
 
 SHOTS = {"all": None, "3": 3, "1": 1}
 PEERS = {"hmmlearn": peers.hmmlearn, "DTW": peers.dtw, "extra trees": peers.extra_trees, "CNN": peers.cnn}
-_RECOGNITION = "signtrellis.app.recognition"
-# What each part is replaced with to leave it out.
 ABLATIONS = {
-    "the second look": {
-        f"{_RECOGNITION}.evidence._timing": lambda *_: 0,
-        f"{_RECOGNITION}.evidence._residuals": lambda *_: 0,
-    },
-    "drift": {"signtrellis.hmm.emissions.lda.DRIFT_WEIGHT": 0.0},
-    "heavy tails": {
-        "signtrellis.hmm.emissions.tied._log_density_table": lambda size, _: _log_density_table(size, False)
-    },
-    "swapped readings": {f"{_RECOGNITION}.observations.LAYOUT.log_weights": np.array([0, -1e4])},
+    "rescoring features": ModelConfig(segment_features=False),
+    "between-take covariance": ModelConfig(between_sequence_weight=0.0),
+    "heavy tails": ModelConfig(heavy_tails=False),
+    "swapped hands": ModelConfig(swap_cost=1e4),
 }
 Trainer = Callable[[Sequence[Example]], peers.Classifier]
 
 
-def signtrellis(examples: Sequence[Example], prior: TrainingPrior | None) -> peers.Classifier:
-    model = train_model(examples, prior=prior).model
+def signtrellis(
+    examples: Sequence[Example], prior: TrainingPrior | None, config: TrainingConfig = DEFAULT_TRAINING
+) -> peers.Classifier:
+    model = train_model(examples, prior=prior, config=config).model
     return lambda recordings: [best_candidate(classify_recording(model, it)).sign for it in recordings]
 
 
@@ -75,12 +67,9 @@ def main() -> None:
 
 def ablate(shots: Sequence[str]) -> None:
     report("without the prior", lambda _: partial(signtrellis, prior=None), shots)
-    for name, replacements in ABLATIONS.items():
-        with ExitStack() as stack:
-            for target, replacement in replacements.items():
-                owner, attribute = target.rsplit(".", 1)
-                stack.enter_context(patch.dict(vars(resolve_name(owner)), {attribute: replacement}))
-            report(f"without {name}", lambda corpus: partial(signtrellis, prior=fair_prior(corpus)), shots)
+    for name, settings in ABLATIONS.items():
+        train = partial(signtrellis, config=TrainingConfig(model=settings))
+        report(f"without {name}", lambda it, train=train: partial(train, prior=fair_prior(it)), shots)
 
 
 if __name__ == "__main__":

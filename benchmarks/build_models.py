@@ -15,7 +15,7 @@ from corpora import CREDITS, PRIOR_CORPORA, fair_prior, load_corpus
 from scipy.spatial.transform import Rotation
 
 from signtrellis.app.recognition.classify import classify_recording
-from signtrellis.app.recognition.diagnostics import distances, outlines
+from signtrellis.app.recognition.diagnostics import distances, templates
 from signtrellis.app.recognition.model import Model
 from signtrellis.app.recognition.model_file import MODELS, load_model
 from signtrellis.app.recognition.prior_training import learn_prior
@@ -93,7 +93,7 @@ def most_reliable(training: Sequence[Example]) -> set[str]:
             trust[example.signs[0]].append(candidates.get(example.signs[0], 0.0))
     # A sign that is easily taken for one of the demo's would spoil that one too.
     vocabulary = train_model(pool).model.vocabulary
-    every, demo = outlines(vocabulary), [vocabulary.chain_of_sign[sign] for sign in DEMO_SIGNS]
+    every, demo = templates(vocabulary), [vocabulary.chain_of_sign[sign] for sign in DEMO_SIGNS]
     nearest = distances(vocabulary, every[demo], every).argsort(axis=1)[:, : 1 + NEIGHBOURS]
     others = trust.keys() - {vocabulary.names[index] for index in nearest.ravel()}
     # One imagined miss, so that a sign with few clips can't win by luck.
@@ -125,7 +125,7 @@ def for_any_camera(training: Sequence[Example]) -> Model:
         ]
     model = train_model(views).model
     vocabulary = model.vocabulary
-    counts = ("frames", "visits", "seen", "within", "drift")
+    counts = ("frames", "visits", "seen", "within", "between_sequence")
     statistics = replace(
         vocabulary.statistics, **{it: getattr(vocabulary.statistics, it) / COPIES for it in counts}
     )

@@ -8,13 +8,15 @@ import numpy as np
 from numba import njit
 from sklearn.ensemble import ExtraTreesClassifier
 
-from signtrellis.app.recognition.observations import LAYOUT, observe, trimmed
+from signtrellis.app.recognition.config import ModelConfig
+from signtrellis.app.recognition.observations import observe, stream_layout, trimmed
 from signtrellis.app.types import Example
 from signtrellis.features.recording import Recording
 
 # With one example a sign, scikit-learn suspects a regression problem, once for each tree.
 warnings.filterwarnings("ignore", "The number of unique classes")
 
+LAYOUT = stream_layout(ModelConfig())
 Classifier = Callable[[Sequence[Recording]], list[str]]
 
 

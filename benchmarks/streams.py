@@ -1,12 +1,15 @@
-"""Continuous signing and rejection, with default settings, beside a classifier in a sliding window.
+"""Continuous signing and rejection, with default settings.
 
-python benchmarks/streams.py [sfinge] [include50] [rejection] [sentences] [adaptation]
+python benchmarks/streams.py [sfinge] [include50] [rejection] [sentences] [adaptation] [--peers]
+
+With --peers, a classifier in a sliding window runs on the streams too.
 """
 
+import argparse
 import csv
-import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import groupby, product
 
 import numpy as np
@@ -16,8 +19,8 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import roc_auc_score
 
 from signtrellis.app.evaluation.word_errors import total_word_errors
-from signtrellis.app.recognition.calibration import UNTAUGHT_WEIGHT
 from signtrellis.app.recognition.classify import classify_recording
+from signtrellis.app.recognition.config import DEFAULT_TRAINING
 from signtrellis.app.recognition.decoder import transcribe_recording
 from signtrellis.app.recognition.model import Model
 from signtrellis.app.recognition.observations import observe, raised
@@ -75,7 +78,7 @@ def _events(probabilities: np.ndarray, signs: np.ndarray, setting: Setting) -> l
     return found
 
 
-def sfinge() -> None:
+def sfinge(with_peer: bool) -> None:
     truth = defaultdict(list)
     with (corpora_folder() / "landmarks" / "sfinge-events.csv").open() as file:
         for row in csv.DictReader(file):
@@ -99,8 +102,9 @@ def sfinge() -> None:
 
     model, recordings = train_model(training).model, [stream.recording for stream in streams]
     print(f"sfinge-streams, event F1: {f1([transcribe_recording(model, it) for it in recordings]):.3f}")
-    score, setting = max((f1(found), setting) for setting, found in sliding_window(training, recordings))
-    print(f"  sliding window {setting}: {score:.3f}")
+    if with_peer:
+        score, setting = max((f1(found), setting) for setting, found in sliding_window(training, recordings))
+        print(f"  sliding window {setting}: {score:.3f}")
 
 
 def joined(examples: Sequence[Example]) -> tuple[Recording, np.ndarray]:
@@ -112,7 +116,7 @@ def joined(examples: Sequence[Example]) -> tuple[Recording, np.ndarray]:
     return Recording(np.arange(bounds[-1]) * step, hands, face), bounds * step
 
 
-def include50() -> None:
+def include50(with_peer: bool) -> None:
     ours, theirs, delays = [], defaultdict(list), []
     for fold, (training, test) in enumerate(load_corpus("include50").folds()):
         test = [test[index] for index in np.random.default_rng(fold).permutation(len(test))]
@@ -124,13 +128,14 @@ def include50() -> None:
         for sign, start, end in zip(signed, bounds, bounds[1:], strict=False):
             own = [it for it in found if it.sign == sign and start <= (it.start + it.end) / 2 < end]
             delays += [it.emitted - last for it in own[:1] for last in up[(up >= start) & (up < end)][-1:]]
-        for setting, (events,) in sliding_window(training, [stream]):
+        for setting, (events,) in sliding_window(training, [stream]) if with_peer else ():
             theirs[setting].append((signed, [it.sign for it in events]))
     errors = total_word_errors(ours)
     print(f"include50 streams, word error rate: {errors.rate:.1%} {errors}")
     print(f"  delay: median {np.median(delays):.2f} s, 95% within {np.percentile(delays, 95):.2f} s")
-    rate, setting = min((total_word_errors(pairs).rate, setting) for setting, pairs in theirs.items())
-    print(f"  sliding window {setting}: {rate:.1%}")
+    if with_peer:
+        rate, setting = min((total_word_errors(pairs).rate, setting) for setting, pairs in theirs.items())
+        print(f"  sliding window {setting}: {rate:.1%}")
 
 
 def rejection() -> None:
@@ -148,7 +153,10 @@ def rejection() -> None:
                 )
         known, probability, accepted, right = map(np.array, zip(*rows, strict=True))
         # Probabilities assume that untaught stretches are rare; here it is one in two.
-        weights, bins = np.where(known, 1, UNTAUGHT_WEIGHT), np.minimum(probability * 10, 9).astype(int)
+        weights, bins = (
+            np.where(known, 1, DEFAULT_TRAINING.untaught_weight),
+            np.minimum(probability * 10, 9).astype(int),
+        )
         miscalibration = np.abs(np.bincount(bins, weights * (probability - right))).sum() / weights.sum()
         print(
             f"{name}, taught against untaught: AUROC {roc_auc_score(known, probability):.3f}; accepted "
@@ -191,7 +199,16 @@ def adaptation() -> None:
         print(f"lsa25, unshown signs, base of {shots or 'all'} a sign: {figures}")
 
 
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--peers", action="store_true")
+    options = parser.parse_args()
+    parts = {part.__name__: partial(part, options.peers) for part in (sfinge, include50)}
+    parts |= {part.__name__: partial(part) for part in (rejection, sentences, adaptation)}
+    for chosen in options.parts or parts:
+        parts[chosen]()
+
+
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (sfinge, include50, rejection, sentences, adaptation)}
-    for chosen in sys.argv[1:] or PARTS:
-        PARTS[chosen]()
+    main()

@@ -1,94 +1,64 @@
-"""Weighing evidence into probabilities, with weights learned by conditional likelihood."""
+"""Learning the rescoring weights, by maximising the conditional likelihood of held-out clips."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
 
 from ..types import BACKGROUND
+from .config import TrainingConfig
 from .fitting import Utterance
-from .rescoring import CUES, SHORTLIST, Evidence, as_if_untaught, gather, score, shortlist
+from .rescoring import FEATURES, n_best, no_sign_features, score_segment, segment_features
 from .sign_models import SignModels
-
-# People mostly make signs that they have taught: an untaught one counts for this much of a taught one.
-UNTAUGHT_WEIGHT = 0.1
-LOOSE_TIE = 0.5
-# Where learning starts: about one for each cue.
-_UNLIKE_ONE = {
-    "fit": 1.5,
-    "few examples": 1.5,
-    "any order": -1.0,
-    "pace": 0.3,
-    "angle": 0.5,
-    "none": 4.0,
-    "unseen": -1.0,
-}
-PLAIN_WEIGHTS = np.array([_UNLIKE_ONE.get(cue, 1.0) for cue in CUES])
 
 
 class CalibrationSample(NamedTuple):
-    """A stretch's evidence, with the answer known."""
+    """The hypotheses for one segment, with the answer known."""
 
-    cues: np.ndarray
+    features: np.ndarray
+    """(hypotheses, len(FEATURES))"""
     correct: np.ndarray
-    """Which rows of `cues` are right answers."""
+    """(hypotheses,) which are right answers."""
     weight: float
 
 
-def probabilities(evidence: Evidence, weights: np.ndarray) -> np.ndarray:
-    """Of each chain of the evidence, and last of "no sign"."""
-    scores = evidence.cues @ weights
-    odds = np.exp(scores - scores.max())
-    return odds / odds.sum()
-
-
-def cases_of(vocabulary: SignModels, take: Utterance) -> list[CalibrationSample]:
-    """What a take teaches that the vocabulary was not trained on: its sign, and an untaught one."""
-    (own,), scored = take.chains, score(vocabulary, take.rows)
-    taught = gather(vocabulary, scored, shortlist(scored, SHORTLIST + 1))
-    untaught = as_if_untaught(vocabulary, scored, taught, own)
-    no_sign = np.array([*(vocabulary.names[index] == BACKGROUND for index in untaught.chains), True])
-    cases = [CalibrationSample(untaught.cues, no_sign, UNTAUGHT_WEIGHT)]
+def calibration_samples(
+    vocabulary: SignModels, clip: Utterance, config: TrainingConfig
+) -> list[CalibrationSample]:
+    """A held-out clip of one sign, scored as if that sign were untaught and, unless background, as taught."""
+    (own,), scores = clip.chains, score_segment(vocabulary, clip.rows)
+    chains = n_best(scores, vocabulary.config.n_best + 1)
+    features, others = segment_features(vocabulary, scores, chains), chains != own
+    untaught = features[np.append(others, True)]
+    untaught[-1] = no_sign_features(vocabulary, scores, np.delete(scores.fits, own))
+    no_sign = np.array([*(vocabulary.names[index] == BACKGROUND for index in chains[others]), True])
+    samples = [CalibrationSample(untaught, no_sign, config.untaught_weight)]
     if vocabulary.names[own] != BACKGROUND:
-        # A sign that missed the shortlist would be misnamed, so "no sign" is the best answer left.
-        correct = np.r_[taught.chains == own, own not in taught.chains]
-        cases.append(CalibrationSample(taught.cues, correct, 1.0))
-    return cases
+        # If the sign is not among the N best, "no sign" is the best answer left.
+        samples.append(CalibrationSample(features, np.append(~others, others.all()), 1.0))
+    return samples
 
 
-def fit_weights(cases: Sequence[CalibrationSample], start: np.ndarray, stiffness: float) -> np.ndarray:
-    """Maximise the cases' conditional likelihood by Newton's method, with the weights tied to `start`.
+def fit_weights(
+    samples: Sequence[CalibrationSample], start: np.ndarray, config: TrainingConfig
+) -> np.ndarray:
+    """The (len(FEATURES),) weights that best explain the samples, with an L2 penalty about `start`."""
+    if not samples:
+        return start
+    penalties = np.array([config.bias_l2_penalty if it == "bias" else config.l2_penalty for it in FEATURES])
+    features = np.concatenate([sample.features for sample in samples])
+    correct = np.concatenate([sample.correct for sample in samples])
+    sizes, shares = np.array([len(it.correct) for it in samples]), np.array([it.weight for it in samples])
 
-    The constant for "no sign" is tied loosely, so that the other weights need not bend to set a threshold.
-    """
-    ties = np.array([LOOSE_TIE if cue == "none" else stiffness for cue in CUES])
-    cues = np.zeros((len(cases), SHORTLIST + 2, len(CUES)))
-    offered, correct = np.zeros((2, *cues.shape[:2]), bool)
-    for index, case in enumerate(cases):
-        rows = slice(len(case.cues))
-        cues[index, rows], offered[index, rows], correct[index, rows] = case.cues, True, case.correct
-    shares = np.array([case.weight for case in cases])
+    def log_sum(scores: np.ndarray) -> tuple[float, np.ndarray]:
+        """The weighted total of each sample's log-sum-exp, and its gradient."""
+        totals = np.logaddexp.reduceat(scores, np.cumsum(sizes) - sizes)
+        return shares @ totals, (shares.repeat(sizes) * np.exp(scores - totals.repeat(sizes))) @ features
 
-    def softmax(weights: np.ndarray, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        scores = np.where(among, cues @ weights, -np.inf)
-        total = np.logaddexp.reduce(scores, axis=1)
-        return np.exp(scores - total[:, None]), total
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        scores, pull = features @ weights, penalties * (weights - start)
+        every, right = log_sum(scores), log_sum(np.where(correct, scores, -np.inf))
+        return every[0] - right[0] + pull @ (weights - start) / 2, every[1] - right[1] + pull
 
-    def loss(weights: np.ndarray) -> float:
-        misfit = shares @ (softmax(weights, offered)[1] - softmax(weights, correct)[1])
-        return float(misfit + ties @ (weights - start) ** 2 / 2)
-
-    weights = start
-    for _ in range(30):
-        given, wanted = softmax(weights, offered)[0], softmax(weights, correct)[0]
-        gradient = np.einsum("n,nk,nkc->c", shares, given - wanted, cues) + ties * (weights - start)
-        apart = (cues - given[:, None] @ cues) * np.sqrt(shares[:, None] * given)[..., None]
-        apart = apart.reshape(-1, len(CUES))
-        step = np.linalg.solve(apart.T @ apart + np.diag(ties), gradient)
-        before = loss(weights)
-        while np.abs(step).max() > 1e-4 and loss(weights - step) > before:
-            step /= 2
-        weights = weights - step
-        if np.abs(step).max() < 1e-3:
-            break
-    return weights
+    return minimize(loss, start, jac=True, method="BFGS", tol=1e-3).x

@@ -12,8 +12,7 @@ from ...hmm.emissions.statistics import SufficientStatistics
 from ...hmm.network import build_network, word_segments
 from ...hmm.training_set import TrainingSet
 from ...hmm.word_graph import WordGraph
-from .chains import filler
-from .sign_models import SignModels
+from .sign_models import SignModels, filler
 
 # Few, soft steps: run to convergence, the states would fit the quirks of their few examples.
 SHARPNESS = 0.6

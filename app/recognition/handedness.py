@@ -1,91 +1,62 @@
-"""Which way round a signer is. Chains are kept right-handed; a left-hander is read in a mirror."""
+"""Which hand a signer leads with. Sign HMMs are stored right-handed; a left-hander is read in a mirror."""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from ...features import hand_features
-from ...hmm.inference import forward
-from ..types import BACKGROUND
-from .chains import lone_chain
-from .diagnostics import distances, outlines
-from .fitting import Utterance, flat_start
-from .observations import PAIR_STREAM, mirrored, raised, speeds
-from .sign_models import SignModels
-
-# A lean beyond this says that one hand leads.
-CLEAR_LEAN = 0.15
-# Nats a step by which a mirror image must fit better.
-CLEAR_GAIN = 3.0
-# In the units of `likeness.distances`.
-IMAGE_DISTANCE = 20.0
-# A sweep puts this share of its energy into one direction, and covers this many face widths.
-SWEEP_PURITY, SWEEP_WIDTH = 0.75, 1.5
-SAME_HANDSHAPE = 0.23
+from ..types import Hand
+from .config import MirrorConfig
+from .model import Model
+from .observations import mirrored, raised, speeds
 
 
-def lean(rows: np.ndarray) -> float:
-    """From -1 if the left hand does all the work to 1 if the right does."""
+class MirrorPosterior(NamedTuple):
+    """The belief that a signer is to be read in a mirror. Training, clips and streams all use it."""
+
+    log_odds: float
+    """Infinite if the hand is known."""
+    config: MirrorConfig
+
+    @classmethod
+    def expecting(
+        cls, left_handed: bool, config: MirrorConfig, *, certain: bool = False
+    ) -> "MirrorPosterior":
+        """The prior for a signer who is thought, or known, to be left-handed or right-handed."""
+        return cls((np.inf if certain else config.prior) * (1 if left_handed else -1), config)
+
+    @property
+    def probabilities(self) -> list[float]:
+        """Of each of the `hypotheses`."""
+        mirror = float(1 + np.tanh(self.log_odds / 2)) / 2
+        return [1.0] if np.isinf(self.log_odds) else [1 - mirror, mirror]
+
+    def hypotheses(self, rows: np.ndarray) -> list[np.ndarray]:
+        """The (steps, features) rows as seen and mirrored, or only one of these if the hand is known."""
+        if np.isinf(self.log_odds):
+            return [mirrored(rows) if self.log_odds > 0 else rows]
+        return [rows, mirrored(rows)]
+
+    def log_likelihood_ratio(self, rows: np.ndarray, gain: float = 0.0) -> float:
+        """The evidence for the mirror in a segment whose mirror image fits `gain` nats a step better."""
+        return self.config.fit_scale * gain - self.config.dominance_scale * hand_dominance(rows)
+
+    def updated(self, log_likelihood_ratio: float) -> "MirrorPosterior":
+        return self._replace(log_odds=self.log_odds + log_likelihood_ratio)
+
+    def carried_over(self) -> "MirrorPosterior":
+        """The prior for a stream's next sign."""
+        limit = np.inf if np.isinf(self.log_odds) else self.config.limit
+        return self._replace(log_odds=min(max(self.log_odds, -limit), limit))
+
+
+def mirror_prior(model: Model, hand: Hand, config: MirrorConfig) -> MirrorPosterior:
+    """The belief before any sign is seen: the user's `hand` if given, or else the training signers'."""
+    if hand == "auto":
+        return MirrorPosterior.expecting(model.left_handed, config, certain=not model.mirrors)
+    return MirrorPosterior.expecting(hand == "left", config, certain=True)
+
+
+def hand_dominance(rows: np.ndarray) -> float:
+    """From -1 if the left hand does all the moving in the (steps, features) rows, to 1 if the right does."""
     right, left = (np.sqrt(speeds(rows)) + 0.1 * raised(rows)).sum(axis=0)
     return float((right - left) / max(right + left, 1e-9))
-
-
-def facing_one_way(earlier: SignModels, takes: list[Utterance]) -> list[Utterance]:
-    """Mirror the takes of left-handers: those led by the left hand that fit the other takes better so."""
-    suspect = [len(take.chains) == 1 and lean(take.rows) < -CLEAR_LEAN for take in takes]
-    trusted = [take for take, doubted in zip(takes, suspect, strict=True) if not doubted]
-    shaped = {index for take in trusted for index in take.chains} | set(
-        np.flatnonzero(earlier.examples).tolist()
-    )
-    suspect = [doubted and take.chains[0] in shaped for take, doubted in zip(takes, suspect, strict=True)]
-    if not any(suspect):
-        return takes
-    rough = flat_start(earlier, trusted, iterations=0) if trusted else earlier
-    return [
-        _better_way(rough, take) if doubted else take for take, doubted in zip(takes, suspect, strict=True)
-    ]
-
-
-def _better_way(vocabulary: SignModels, take: Utterance) -> Utterance:
-    """The take or its mirror image, whichever fits its chain better."""
-    emission, columns = vocabulary.emission, np.r_[vocabulary.states(take.chains[0]), vocabulary.bounds[-1]]
-
-    def fit(rows: np.ndarray) -> float:
-        frames = emission.log_likelihoods(emission.prepare(rows), columns)
-        return forward(frames - frames[:, -1:], lone_chain(len(columns) - 1)).log_likelihoods[0]
-
-    flipped = mirrored(take.rows)
-    return take._replace(rows=flipped) if fit(flipped) > fit(take.rows) + CLEAR_GAIN * len(flipped) else take
-
-
-def mirror_pairs(vocabulary: SignModels) -> list[tuple[str, str]]:
-    """Signs that the mirror would turn into each other: one made by either hand, or two opposite sweeps."""
-    own = outlines(vocabulary)
-    apart, in_mirror = distances(vocabulary, own, own), distances(vocabulary, mirrored(own), own)
-    images = (in_mirror < IMAGE_DISTANCE) & (in_mirror < apart / 4)
-
-    # A handshape's spans don't depend on which way it points.
-    spans = np.nan_to_num(own[:, 1:-1, hand_features.HANDSHAPES[0]][..., hand_features.SPANS]).mean(axis=1)
-    sweeps = _sweeps(vocabulary)
-    opposite = np.outer(sweeps, sweeps) < 0
-    for one, other in np.argwhere(opposite):
-        opposite[one, other] = np.sqrt(np.mean((spans[one] - spans[other]) ** 2)) < SAME_HANDSHAPE
-    pairs = [
-        (vocabulary.names[a], vocabulary.names[b]) for a, b in np.argwhere(np.triu(images | opposite, 1))
-    ]
-    return [pair for pair in pairs if BACKGROUND not in pair]
-
-
-def _sweeps(vocabulary: SignModels) -> np.ndarray:
-    """(chains,) 1 or -1 for one hand whose main stroke is a wide sweep to the right or left, else 0."""
-    statistics, sweeps = vocabulary.statistics, np.zeros(len(vocabulary.names))
-    rooted = statistics.means[:, hand_features.HANDSHAPES[0]][:, hand_features.VELOCITY]
-    velocity = rooted * np.linalg.norm(rooted, axis=1, keepdims=True)
-    for index in range(len(sweeps)):
-        # The outer states are the way from and to rest.
-        states = vocabulary.states(index)
-        states = states[len(states) // 4 : len(states) - len(states) // 4]
-        (x, y), time = velocity[states].T, vocabulary.durations[states]
-        push = time @ (x * np.abs(x)) / (time @ (x**2 + y**2 / 2) + 1e-9)
-        one_hand = statistics.seen[states, PAIR_STREAM].sum() < 0.3 * statistics.frames[states].sum()
-        if one_hand and abs(push) > SWEEP_PURITY and time @ np.maximum(x * np.sign(push), 0) > SWEEP_WIDTH:
-            sweeps[index] = np.sign(push)
-    return sweeps

@@ -1,4 +1,4 @@
-"""A trained vocabulary, and its file."""
+"""A trained model, and the prior that training starts from."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,8 +10,7 @@ from ...features.errors import SigntrellisError
 from ...features.recording import Recording
 from ...hmm.emissions.lda import Moments
 from ..types import BACKGROUND
-from .poses import mean_poses
-from .sign_models import SignModels
+from .sign_models import SignModels, mean_poses
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -20,14 +19,14 @@ class Model:
 
     vocabulary: SignModels
     weights: np.ndarray
-    """Of the cues in `evidence.CUES`."""
-    left_handed: bool
+    """(len(FEATURES),) of the features in `rescoring.FEATURES`."""
+    left_handed: bool = False
     """Whether the training pictures looked left-handed, which recognition then expects."""
-    mirrors: bool
+    mirrors: bool = True
     """False if two signs are each other's mirror image, so that recognition must not try the mirror."""
-    sentences: tuple[tuple[str, ...], ...]
+    sentences: tuple[tuple[str, ...], ...] = ()
     """The training transcripts of more than one sign."""
-    credit: str
+    credit: str = ""
 
     @property
     def signs(self) -> tuple[str, ...]:
@@ -42,6 +41,7 @@ class Model:
         return f"Model({len(self.signs)} signs)"
 
     def chain(self, sign: str) -> int:
+        """The number of the sign's HMM in `vocabulary`."""
         if sign not in self.vocabulary.chain_of_sign:
             raise SigntrellisError(f"The model has no sign '{sign}'. `signtrellis show` lists its signs.")
         return self.vocabulary.chain_of_sign[sign]
@@ -51,6 +51,7 @@ class Model:
         return mean_poses(self.vocabulary, self.chain(sign))
 
     def renamed(self, old: str, new: str) -> Self:
+        """A copy in which the sign `old` is called `new`."""
         names = list(self.vocabulary.names)
         if not new or new == BACKGROUND or (new in names and new != old):
             raise SigntrellisError(f"The name '{new}' is empty or taken. Choose another.")
@@ -59,6 +60,7 @@ class Model:
         return replace(self, vocabulary=replace(self.vocabulary, names=tuple(names)), sentences=sentences)
 
     def without(self, sign: str) -> Self:
+        """A copy that does not know the sign."""
         kept = np.delete(np.arange(len(self.vocabulary.names)), self.chain(sign))
         if len(self.signs) == 1:
             raise SigntrellisError(f"'{sign}' is the model's only sign. Teach another first.")
@@ -73,6 +75,8 @@ class Model:
 
 
 class TrainingPrior(NamedTuple):
+    """What training knows before it sees an example: how hands vary, and the rescoring weights."""
+
     moments: Moments
     weights: np.ndarray
     credit: str

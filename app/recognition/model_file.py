@@ -1,7 +1,8 @@
-"""The container of models and priors: a JSON header and plain arrays, each checked as it is read."""
+"""Reading and writing models and priors: a JSON header and plain arrays, each checked as it is read."""
 
 import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any, NoReturn
@@ -16,24 +17,48 @@ from ...features.normalise import RATE
 from ...hmm.emissions.lda import Moments
 from ...hmm.emissions.statistics import SufficientStatistics
 from ..types import BACKGROUND, STARTERS, TAUGHT_MODEL
-from .calibration import PLAIN_WEIGHTS
-from .chains import MOST_STATES
+from .config import ModelConfig
 from .model import Model, TrainingPrior
-from .observations import LAYOUT
-from .rescoring import CUES
+from .observations import stream_layout
+from .rescoring import INITIAL_WEIGHTS
 from .sign_models import SignModels
 
 MODELS = Path(models.__file__).parent
-_STATISTICS = ("frames", "visits", "seen", "means", "within", "drift")
 VERSION = 1
 FEATURES = {"version": hand_features.VERSION, "rate": RATE, "width": hand_features.WIDTH}
 # Far above any real statistic, and far below what would overflow.
-LARGEST_NUMBER, LARGEST_MEAN = 1e12, 1e4
+LARGEST_NUMBER, LARGEST_MEAN, LARGEST_SETTING = 1e12, 1e4, 1e4
+# The settings of a file that does not state them: those of release 0.1.0. Never retune these.
+IMPLIED_CONFIG = {
+    "between_sequence_weight": 4.0,
+    "diagonal_shrinkage": 0.45,
+    "within_class_relevance": 150.0,
+    "between_class_relevance": 24.0,
+    "between_class_prior_share": 1 / 3,
+    "word_relevance": 0.2,
+    "centre_relevance": 2.0,
+    "presence_relevance": 2.0,
+    "presence_floor": 0.02,
+    "presence_weight": 0.5,
+    "heavy_tails": True,
+    "tail_degrees": 8.0,
+    "max_stream_cost": 5.0,
+    "location_directions": 8,
+    "handshape_directions": 44,
+    "swap_cost": 4.0,
+    "min_states": 6,
+    "max_states": 16,
+    "steps_per_state": 1.2,
+    "stay_probability": 0.6,
+    "edge_cost": 8.0,
+    "n_best": 6,
+    "segment_features": True,
+}
+# The file's names for the fields of `Moments`.
+_MOMENTS = ("prior_centre", "prior_noise", "prior_spread")
 
 
-def write_contents(
-    path: str | Path, kind: str, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
-) -> None:
+def _write(path: str | Path, kind: str, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
     text = json.dumps({"format": f"signtrellis {kind}", "version": VERSION, "features": FEATURES, **header})
     compact = {
         name: array.astype(np.float32) if array.dtype.kind == "f" else array for name, array in arrays.items()
@@ -69,9 +94,6 @@ class Contents:
     def field(self, name: str, kind: type) -> Any:
         return value if isinstance(value := self.header.get(name), kind) else self.refuse(name)
 
-    def text(self, name: str) -> str:
-        return self.field(name, str)
-
     def array(
         self, name: str, shape: tuple[int, ...], low: float = -LARGEST_NUMBER, high: float = LARGEST_NUMBER
     ) -> np.ndarray:
@@ -82,20 +104,22 @@ class Contents:
         return array if ((array >= low) & (array <= high)).all() else self.refuse(name)
 
 
-def read_moments(contents: Contents) -> Moments:
+def _read_moments(contents: Contents) -> Moments:
     square = (hand_features.WIDTH, hand_features.WIDTH)
-    centre = contents.array("prior_centre", square[:1], -LARGEST_MEAN, LARGEST_MEAN)
-    return Moments(centre, contents.array("prior_noise", square), contents.array("prior_spread", square))
+    centre = contents.array(_MOMENTS[0], square[:1], -LARGEST_MEAN, LARGEST_MEAN)
+    return Moments(centre, *(contents.array(name, square) for name in _MOMENTS[1:]))
 
 
 def save_model(model: Model, path: str | Path) -> None:
-    vocabulary = model.vocabulary
+    """Write a model in the format of docs/model-format.md."""
+    vocabulary, statistics = model.vocabulary, model.vocabulary.statistics
     header = {name: getattr(model, name) for name in ("left_handed", "mirrors", "sentences", "credit")}
+    header |= {"names": vocabulary.names, "config": asdict(vocabulary.config)}
     arrays = {"lengths": vocabulary.lengths, "examples": vocabulary.examples, "weights": model.weights}
-    arrays |= {name: getattr(vocabulary.statistics, name) for name in _STATISTICS}
-    if vocabulary.prior is not None:
-        arrays |= {f"prior_{name}": values for name, values in vocabulary.prior._asdict().items()}
-    write_contents(path, "model", {"names": vocabulary.names, **header}, arrays)
+    arrays |= {name: getattr(statistics, name) for name in ("frames", "visits", "seen", "means", "within")}
+    arrays["drift"] = statistics.between_sequence
+    arrays.update(zip(_MOMENTS, vocabulary.prior or (), strict=False))
+    _write(path, "model", header, arrays)
 
 
 def model_path(name_or_path: str | Path) -> Path:
@@ -113,6 +137,7 @@ def model_path(name_or_path: str | Path) -> Path:
 
 
 def load_model(name_or_path: str | Path) -> Model:
+    """Read the model that `model_path` finds."""
     contents = Contents(model_path(name_or_path), "model")
     vocabulary, sentences = _read_vocabulary(contents), contents.field("sentences", list)
     signs = vocabulary.chain_of_sign
@@ -122,12 +147,28 @@ def load_model(name_or_path: str | Path) -> Model:
         contents.refuse("sentences")
     return Model(
         vocabulary,
-        contents.array("weights", (len(CUES),), -1e3, 1e3),
+        contents.array("weights", INITIAL_WEIGHTS.shape, -1e3, 1e3),
         left_handed=contents.field("left_handed", bool),
         mirrors=contents.field("mirrors", bool),
         sentences=tuple(map(tuple, sentences)),
-        credit=contents.text("credit"),
+        credit=contents.field("credit", str),
     )
+
+
+def _read_config(contents: Contents) -> ModelConfig:
+    values = IMPLIED_CONFIG | (contents.field("config", dict) if "config" in contents.header else {})
+    if values.keys() != IMPLIED_CONFIG.keys() or not all(map(_is_valid_setting, values, values.values())):
+        contents.refuse("config")
+    return ModelConfig(**values)
+
+
+def _is_valid_setting(name: str, value: Any) -> bool:
+    kind = type(IMPLIED_CONFIG[name])
+    if kind is not float:
+        return type(value) is kind and (kind is bool or 1 <= value <= LARGEST_SETTING)
+    lowest = 0.1 if name == "steps_per_state" else 0
+    highest = 1 if name.endswith(("_share", "_shrinkage", "_floor", "_probability")) else LARGEST_SETTING
+    return type(value) in (int, float) and lowest <= value <= highest
 
 
 def _read_vocabulary(contents: Contents) -> SignModels:
@@ -135,38 +176,39 @@ def _read_vocabulary(contents: Contents) -> SignModels:
     signs = [name for name in names if name != BACKGROUND]
     if not signs or not all(isinstance(sign, str) and sign for sign in signs) or len(set(signs)) < len(signs):
         contents.refuse("names")
-    lengths = contents.array("lengths", (len(names),), 1, MOST_STATES).astype(int)
-    states, width = int(lengths.sum()), LAYOUT.width
+    config = _read_config(contents)
+    layout = stream_layout(config)
+    lengths = contents.array("lengths", (len(names),), 1, config.max_states).astype(int)
+    states, width = int(lengths.sum()), layout.width
     statistics = SufficientStatistics(
-        LAYOUT,
+        layout,
         contents.array("frames", (states,), 0),
         contents.array("visits", (states,), 0),
-        contents.array("seen", (states, len(LAYOUT.streams)), 0),
+        contents.array("seen", (states, len(layout.streams)), 0),
         contents.array("means", (states, width), -LARGEST_MEAN, LARGEST_MEAN),
         contents.array("within", (width, width)),
         contents.array("drift", (width, width)),
     )
     examples = contents.array("examples", (len(names),), 0).astype(int)
-    prior = read_moments(contents) if "prior_centre" in contents.arrays else None
-    vocabulary = SignModels(tuple(names), lengths, examples, statistics, prior)
+    prior = _read_moments(contents) if "prior_centre" in contents.arrays else None
+    vocabulary = SignModels(tuple(names), lengths, examples, statistics, prior, config)
     try:
         with np.errstate(all="raise", under="ignore"):
-            _ = vocabulary.emission.streams
-    except (np.linalg.LinAlgError, FloatingPointError):
+            _ = vocabulary.emission.streams, vocabulary.unit(0)
+    except (np.linalg.LinAlgError, FloatingPointError, ValueError):
         contents.refuse("within")
     return vocabulary
 
 
 def save_prior(prior: TrainingPrior, path: str | Path) -> None:
-    arrays = {"weights": prior.weights, **{f"prior_{k}": v for k, v in prior.moments._asdict().items()}}
-    write_contents(path, "prior", {"credit": prior.credit}, arrays)
+    arrays = {"weights": prior.weights, **dict(zip(_MOMENTS, prior.moments, strict=True))}
+    _write(path, "prior", {"credit": prior.credit}, arrays)
 
 
 def load_prior(path: str | Path) -> TrainingPrior:
     contents = Contents(path, "prior")
-    return TrainingPrior(
-        read_moments(contents), contents.array("weights", PLAIN_WEIGHTS.shape), contents.text("credit")
-    )
+    weights = contents.array("weights", INITIAL_WEIGHTS.shape)
+    return TrainingPrior(_read_moments(contents), weights, contents.field("credit", str))
 
 
 @cache

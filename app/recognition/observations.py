@@ -6,31 +6,23 @@ from ...features import hand_features
 from ...features.normalise import Normaliser
 from ...features.recording import Recording
 from ...hmm.emissions.statistics import StreamLayout
+from .config import ModelConfig
 
-# Trackers confuse left and right, so a state may read a frame's hands the other way round, at this cost.
-SWAP_COST = 4.0
-
-_AS_SEEN, _SWAPPED = (hand_features.permutation(mirrored=False, swapped=swapped) for swapped in (False, True))
 _MIRROR_ORDER, _MIRROR_SIGNS = hand_features.permutation(mirrored=True, swapped=False)
-_PLACES, _FORMS = hand_features.LOCATIONS, hand_features.HANDSHAPES
+LOCATION_STREAMS, HANDSHAPE_STREAMS, PAIR_STREAM = (0, 3), (1, 4), 6
 
-# A hand's place is a stream of its own, so that a close-up or an unusual framing can't outvote its shape.
-LAYOUT = StreamLayout(
-    streams=(
-        _PLACES[0],
-        _FORMS[0],
-        hand_features.RESTS[0],
-        _PLACES[1],
-        _FORMS[1],
-        hand_features.RESTS[1],
-        hand_features.PAIR,
-    ),
-    directions=(8, 44, 1, 8, 44, 1, 2),
-    orders=np.stack([_AS_SEEN[0], _SWAPPED[0]]),
-    signs=np.stack([_AS_SEEN[1], _SWAPPED[1]]),
-    log_weights=np.array([0.0, -SWAP_COST]),
-)
-PLACE_STREAMS, FORM_STREAMS, PAIR_STREAM = (0, 3), (1, 4), 6
+
+def stream_layout(config: ModelConfig) -> StreamLayout:
+    """Each hand's location, handshape and rest streams, then the pair's; read as seen or with hands swapped.
+
+    Location is a stream of its own, so that a close-up or an unusual framing can't outweigh the handshape.
+    """
+    right, left = zip(hand_features.LOCATIONS, hand_features.HANDSHAPES, hand_features.RESTS, strict=True)
+    directions = (config.location_directions, config.handshape_directions, 1) * 2 + (2,)
+    permutations = [hand_features.permutation(mirrored=False, swapped=swapped) for swapped in (False, True)]
+    orders, signs = map(np.stack, zip(*permutations, strict=True))
+    log_weights = np.array([0.0, -config.swap_cost])
+    return StreamLayout((*right, *left, hand_features.PAIR), directions, orders, signs, log_weights)
 
 
 def observe(recording: Recording) -> np.ndarray:
@@ -39,6 +31,7 @@ def observe(recording: Recording) -> np.ndarray:
 
 
 def mirrored(rows: np.ndarray) -> np.ndarray:
+    """The (..., features) rows that the mirror image would give."""
     return rows.take(_MIRROR_ORDER, axis=-1) * _MIRROR_SIGNS
 
 
@@ -60,5 +53,7 @@ def trimmed(rows: np.ndarray) -> np.ndarray:
 
 def speeds(rows: np.ndarray) -> np.ndarray:
     """(steps, 2) each palm's speed in face widths a step; zero for a hand that is not raised."""
-    velocities = np.stack([rows[:, form][:, hand_features.VELOCITY] for form in _FORMS], axis=1)
+    velocities = np.stack(
+        [rows[:, hand][:, hand_features.VELOCITY] for hand in hand_features.HANDSHAPES], axis=1
+    )
     return np.nan_to_num((velocities**2).sum(axis=2))

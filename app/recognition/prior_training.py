@@ -1,44 +1,51 @@
 """Learning a prior from large corpora."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
 from ...features.errors import SigntrellisError
 from ...hmm.emissions.lda import Moments, moments_of
 from ..types import Example
-from .calibration import PLAIN_WEIGHTS, CalibrationSample, cases_of, fit_weights
-from .fitting import Utterance, expected_statistics, flat_start
+from .calibration import CalibrationSample, calibration_samples, fit_weights
+from .config import TrainingConfig
+from .fitting import expected_statistics, flat_start
 from .model import TrainingPrior
+from .rescoring import INITIAL_WEIGHTS
 from .sign_models import SignModels
-from .training import no_signs, takes_of
+from .training import utterances_of, with_clips
 
-# Practice vocabularies, as (signs, examples of each), and the clips that each is tested on.
-PRACTICE = ((2, 3), (3, 1), (4, 3), (6, 2), (8, 8), (12, 3), (25, 1), (25, 3), (25, 12))
-TESTS, STIFFNESS = 80, 100.0
+# Simulated vocabularies, as (signs, examples of each), and the most clips that each is tested on.
+VOCABULARIES, TESTS = ((2, 3), (3, 1), (4, 3), (6, 2), (8, 8), (12, 3), (25, 1), (25, 3), (25, 12)), 80
 FEWEST_SIGNS, FEWEST_EXAMPLES = 8, 4
+# There are many more samples than in one training run, so the penalty is larger.
+PRIOR_TRAINING = TrainingConfig(l2_penalty=100.0)
 
 
-def learn_prior(corpora: Sequence[Sequence[Example]], credit: str = "") -> TrainingPrior:
+def learn_prior(
+    corpora: Sequence[Sequence[Example]], credit: str = "", config: TrainingConfig = PRIOR_TRAINING
+) -> TrainingPrior:
     """Learn from corpora of single signs, each with many signs and signers. Each corpus counts equally.
 
-    The weights of the evidence come from practice vocabularies. Each is drawn from half of a corpus's
+    The rescoring weights come from simulated vocabularies. Each is drawn from half of a corpus's
     signs, and trained with moments that have not seen those signs, as a user's will be.
     """
+
+    def moments_in(examples: Sequence[Example]) -> Moments:
+        return moments_of(_fitted(examples, None, config).statistics, config.model)
+
     random = np.random.default_rng(0)
     signs = [_by_sign(corpus) for corpus in corpora]
-    moments = [_moments(corpus) for corpus in corpora]
-    cases: list[CalibrationSample] = []
+    moments = [moments_in(corpus) for corpus in corpora]
+    samples: list[CalibrationSample] = []
     for index, own in enumerate(signs):
         for half in (0, 1):
-            others = [*moments[:index], *moments[index + 1 :]]
-            others.append(_moments([example for sign in own[1 - half :: 2] for example in sign]))
-            start = no_signs(TrainingPrior(_mean(others), PLAIN_WEIGHTS, ""))
-            for size, shots in PRACTICE:
+            unused = moments_in([example for sign in own[1 - half :: 2] for example in sign])
+            prior = _mean([*moments[:index], *moments[index + 1 :], unused])
+            for size, shots in VOCABULARIES:
                 drawn = [own[half::2][n] for n in random.permutation(len(own[half::2]))[:size]]
-                cases += _practice(start, drawn, shots, random)
-    return TrainingPrior(_mean(moments), fit_weights(cases, PLAIN_WEIGHTS, STIFFNESS), credit)
+                samples += _simulate(prior, drawn, shots, random, config)
+    return TrainingPrior(_mean(moments), fit_weights(samples, INITIAL_WEIGHTS, config), credit)
 
 
 def _by_sign(corpus: Sequence[Example]) -> list[list[Example]]:
@@ -55,24 +62,21 @@ def _by_sign(corpus: Sequence[Example]) -> list[list[Example]]:
     return usable
 
 
-def _fitted(examples: Sequence[Example], start: SignModels) -> SignModels:
-    earlier, takes, _ = takes_of(examples, start)
-    counts = np.bincount([take.chains[0] for take in takes], minlength=len(earlier.names))
-    return replace(
-        earlier, examples=counts, statistics=expected_statistics(flat_start(earlier, takes), takes)
-    )
-
-
-def _moments(examples: Sequence[Example]) -> Moments:
-    return moments_of(_fitted(examples, no_signs(None)).statistics)
+def _fitted(examples: Sequence[Example], prior: Moments | None, config: TrainingConfig) -> SignModels:
+    earlier, clips, _ = utterances_of(examples, SignModels.empty(prior, config.model), config)
+    return with_clips(earlier, clips, expected_statistics(flat_start(earlier, clips), clips))
 
 
 def _mean(moments: Sequence[Moments]) -> Moments:
     return Moments(*(np.mean(values, axis=0) for values in zip(*moments, strict=True)))
 
 
-def _practice(
-    start: SignModels, signs: list[list[Example]], shots: int, random: np.random.Generator
+def _simulate(
+    prior: Moments,
+    signs: list[list[Example]],
+    shots: int,
+    random: np.random.Generator,
+    config: TrainingConfig,
 ) -> list[CalibrationSample]:
     """Teach each sign from a few examples; test on others, by other signers where there are any."""
     taught, tests = [], []
@@ -83,9 +87,9 @@ def _practice(
         rest = turned[len(turned) * 2 // 3 :]
         taught += shown
         tests += [example for example in rest if example.signer not in {it.signer for it in shown}] or rest
-    vocabulary = _fitted(taught, start)
+    vocabulary = _fitted(taught, prior, config)
     tests = [
         tests[n] for n in random.permutation(len(tests))[:TESTS] if tests[n].signs[0] in vocabulary.names
     ]
-    takes: list[Utterance] = takes_of(tests, vocabulary)[1]
-    return [case for take in takes for case in cases_of(vocabulary, take)]
+    clips = utterances_of(tests, vocabulary, config)[1]
+    return [sample for clip in clips for sample in calibration_samples(vocabulary, clip, config)]

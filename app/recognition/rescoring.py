@@ -1,7 +1,8 @@
-"""A close look at one stretch of signing: what speaks for each likely sign, and what for none.
+"""N-best rescoring: the probability of each likely sign, and of no sign, for one whole segment.
 
-An HMM judges each step alone. Looking back over the whole stretch shows more: whether every part of
-the sign was made, at about its usual pace, and whether the misfit is merely one steady offset.
+An HMM scores each step alone. Features of the whole segment show more: whether every part of the sign was
+made, at about its usual pace, and whether the misfit is one steady offset. A log-linear model combines them,
+as in a segmental conditional random field (Zweig and Nguyen, 2009).
 """
 
 from typing import NamedTuple
@@ -10,96 +11,142 @@ import numpy as np
 
 from ...hmm.inference import forward, forward_backward
 from ...hmm.jit import kernel
-from .chains import lone_chain
-from .observations import FORM_STREAMS, PLACE_STREAMS
+from ..types import BACKGROUND, Candidate
+from .handedness import MirrorPosterior
+from .model import Model
+from .observations import HANDSHAPE_STREAMS, LOCATION_STREAMS
 from .sign_models import SignModels
 
-SHORTLIST = 6
-FOR_SIGN = (
-    "fit",  # the forward pass's log-likelihood a step
-    "few examples",  # such chains fit every clip worse
-    "steady",  # the fit if the chain is passed through at its usual pace
-    "any order",  # the fit of every state to every step: the yardstick for "steady"
-    "cover",  # each state's best step
-    "pace",  # how like the usual the time in each state is
-    "place",  # the fit of the hands' path, and of their form, once a steady offset is taken out
-    "form",
-    "angle",  # whether the steps lie in the direction of their states, however far
-)
-FOR_NONE = (
-    "none",
-    "rivals",  # the fit of the runners-up: a clear picture makes everything fit better
-    "unseen",  # the share of the steps with no hand
-)
-CUES = (*FOR_SIGN, *FOR_NONE)
-# Log-likelihoods are divided by this, so that every cue is of the order of one.
+# Each feature, with its weight before any is learned. The last three describe "no sign".
+FEATURES = {
+    "fit": 1.5,  # the forward pass's log-likelihood a step
+    "few examples": 1.5,  # one over their number, because such chains fit every clip worse
+    "steady": 1.0,  # the fit if the chain is passed through at its usual pace
+    "any order": -1.0,  # the fit of every state to every step: the baseline for "steady"
+    "cover": 1.0,  # the fit of each state's best step
+    "pace": 0.3,  # how close the time in each state is to the usual
+    "location": 1.0,  # the fit of the hands' path once a steady offset is taken out
+    "handshape": 1.0,  # the same for the handshapes
+    "angle": 0.5,  # the cosine between each step and its state's mean
+    "bias": 4.0,
+    "runners-up": 1.0,  # their fit, because a clear picture makes every sign fit better
+    "unseen": -1.0,  # the share of the steps with no hand
+}
+INITIAL_WEIGHTS = np.array(list(FEATURES.values()))
+# Log-likelihoods are divided by this, so that every feature is of the order of one.
 _NATS = 10.0
 
 
-class Scored(NamedTuple):
-    """A stretch after the forward pass through every chain."""
+class SegmentScores(NamedTuple):
+    """A segment after the forward pass through every chain."""
 
     prepared: np.ndarray
-    readings: np.ndarray
-    """(steps, readings, columns) log-likelihoods."""
+    """(steps, permutations, directions) the projected rows."""
+    by_permutation: np.ndarray
+    """(steps, permutations, columns) log-likelihoods."""
     frames: np.ndarray
-    """(steps, columns) those of the best reading, over the broad Gaussian's."""
+    """(steps, columns) those of the best permutation, over the background model's."""
     fits: np.ndarray
     """(chains,) log-likelihood a step."""
 
 
-class Evidence(NamedTuple):
-    chains: np.ndarray
-    cues: np.ndarray
-    """(len(chains) + 1, len(CUES)). The last row is for "no sign"."""
+class SegmentPosterior(NamedTuple):
+    probabilities: dict[str, float]
+    """Of the likeliest signs. The rest is "no sign"."""
+    mirror_evidence: float
+    """The segment's log-likelihood ratio for the mirror."""
+
+    def ranked(self) -> list[Candidate]:
+        return [Candidate(*pair) for pair in sorted(self.probabilities.items(), key=lambda pair: -pair[1])]
+
+    @property
+    def no_sign(self) -> float:
+        return max(1 - sum(self.probabilities.values()), 1e-12)
+
+    def with_no_sign_scaled(self, factor: float) -> "SegmentPosterior":
+        """The posterior if the prior odds of "no sign" are multiplied by `factor`."""
+        total = 1 + (factor - 1) * self.no_sign
+        return self._replace(probabilities={sign: p / total for sign, p in self.probabilities.items()})
+
+    def accepts(self, sensitivity: float) -> bool:
+        """Whether to report the best sign: at a sensitivity of 0.5, if it is likelier than no sign."""
+        return max(self.probabilities.values()) * sensitivity >= self.no_sign * (1 - sensitivity)
 
 
-def score(vocabulary: SignModels, rows: np.ndarray) -> Scored:
+def rescore(
+    model: Model,
+    rows: np.ndarray,
+    mirror: MirrorPosterior,
+    *,
+    at_least: int = 0,
+    including: str | None = None,
+) -> SegmentPosterior:
+    """The posterior of a segment's (steps, features) rows, summed over the mirror hypotheses.
+
+    The model's N best chains are rescored, or `at_least` that many, and the sign `including` if given.
+    """
+    vocabulary, found = model.vocabulary, {}
+    hypotheses = [score_segment(vocabulary, it) for it in mirror.hypotheses(rows)]
+    evidence = mirror.log_likelihood_ratio(rows, float(hypotheses[-1].fits.max() - hypotheses[0].fits.max()))
+    for share, scores in zip(mirror.updated(evidence).probabilities, hypotheses, strict=True):
+        if share < 0.01:
+            continue
+        # One sign is always rescored, however many garbage models fit better.
+        signs = np.fromiter(vocabulary.chain_of_sign.values(), int)
+        wanted = signs[scores.fits[signs].argmax()] if including is None else model.chain(including)
+        chains = np.union1d(n_best(scores, max(at_least, vocabulary.config.n_best)), [wanted])
+        logits = segment_features(vocabulary, scores, chains) @ model.weights
+        probabilities = share * np.exp(logits - np.logaddexp.reduce(logits))
+        for index, probability in zip(chains, probabilities[:-1].tolist(), strict=True):
+            if (sign := vocabulary.names[index]) != BACKGROUND:
+                found[sign] = found.get(sign, 0.0) + probability
+    return SegmentPosterior(found, evidence)
+
+
+def score_segment(vocabulary: SignModels, rows: np.ndarray) -> SegmentScores:
+    """Run the forward pass of every chain over a segment's (steps, features) rows."""
     prepared = vocabulary.emission.prepare(rows)
-    readings = vocabulary.emission.by_reading(prepared)
-    frames, network = readings.max(axis=1).astype(float), vocabulary.side_by_side
+    by_permutation = vocabulary.emission.by_permutation(prepared)
+    frames, network = by_permutation.max(axis=1).astype(float), vocabulary.side_by_side
     frames -= frames[:, -1:]
     fits = forward(frames, network.topology).final[0, network.exits[1:]] / len(rows)
-    return Scored(prepared, readings, frames, fits)
+    return SegmentScores(prepared, by_permutation, frames, fits)
 
 
-def shortlist(scored: Scored, size: int = SHORTLIST) -> np.ndarray:
-    return np.argsort(-scored.fits)[:size]
+def n_best(scores: SegmentScores, count: int) -> np.ndarray:
+    """(count,) the chains that fit best, best first."""
+    return np.argsort(-scores.fits)[:count]
 
 
-def gather(vocabulary: SignModels, scored: Scored, chains: np.ndarray) -> Evidence:
-    emission, cues = vocabulary.emission, np.zeros((len(chains) + 1, len(CUES)))
-    spans = np.array(
-        [(emission.spans[it].start, emission.spans[it].stop) for it in PLACE_STREAMS + FORM_STREAMS]
-    )
-    for row, index in zip(cues, chains.tolist(), strict=False):
-        states = vocabulary.states(index)
-        frames = scored.frames.take(np.append(states, -1), axis=1)
-        posteriors = forward_backward(frames, lone_chain(len(states)), by_column=True).posteriors
-        row[:2] = scored.fits[index] / _NATS, 1 / max(vocabulary.examples[index], 1)
-        row[2:6] = _timing(frames, posteriors, vocabulary.durations[states])
-        row[6:9] = _residuals(scored.prepared, scored.readings, posteriors, states, emission.means, spans)
-    cues[-1, len(FOR_SIGN) :] = _for_none(vocabulary, scored, scored.fits)
-    return Evidence(chains, cues)
+def segment_features(vocabulary: SignModels, scores: SegmentScores, chains: np.ndarray) -> np.ndarray:
+    """(len(chains) + 1, len(FEATURES)) the features of each of these chains, and last of "no sign"."""
+    emission, features = vocabulary.emission, np.zeros((len(chains), len(FEATURES)))
+    streams = [emission.spans[stream] for stream in LOCATION_STREAMS + HANDSHAPE_STREAMS]
+    spans = np.array([(span.start, span.stop) for span in streams])
+    for row, index in zip(features, chains.tolist(), strict=True):
+        row[:2] = scores.fits[index] / _NATS, 1 / max(vocabulary.examples[index], 1)
+        if vocabulary.config.segment_features:
+            topology, columns = vocabulary.alone(index)
+            frames, states = scores.frames.take(columns, axis=1), columns[:-1]
+            occupancy = forward_backward(frames, topology, by_column=True).posteriors
+            row[2:6] = _timing(frames, occupancy, vocabulary.durations[states])
+            row[6:9] = _residuals(
+                scores.prepared, scores.by_permutation, occupancy, states, emission.means, spans
+            )
+    return np.vstack([features, no_sign_features(vocabulary, scores, scores.fits)])
 
 
-def as_if_untaught(vocabulary: SignModels, scored: Scored, evidence: Evidence, chain: int) -> Evidence:
-    """The evidence there would be if the vocabulary lacked this chain."""
-    others = evidence.chains != chain
-    cues = evidence.cues[np.append(others, True)]
-    cues[-1, len(FOR_SIGN) :] = _for_none(vocabulary, scored, np.delete(scored.fits, chain))
-    return Evidence(evidence.chains[others], cues)
-
-
-def _for_none(vocabulary: SignModels, scored: Scored, fits: np.ndarray) -> list[float]:
-    runners_up = np.sort(fits)[-SHORTLIST:-1].clip(min=0).sum() / (SHORTLIST - 1)
-    unseen = np.isnan(scored.prepared[:, :, vocabulary.emission.spans[0].start]).all(axis=1).mean()
-    return [1.0, runners_up / _NATS, unseen]
+def no_sign_features(vocabulary: SignModels, scores: SegmentScores, fits: np.ndarray) -> np.ndarray:
+    """(len(FEATURES),) the features of "no sign", when it competes with chains that have these fits."""
+    count = vocabulary.config.n_best
+    runners_up = np.sort(fits)[-count:-1].clip(min=0).sum() / max(count - 1, 1)
+    unseen = np.isnan(scores.prepared[:, :, vocabulary.emission.spans[0].start]).all(axis=1).mean()
+    return np.r_[np.zeros(len(FEATURES) - 3), 1.0, runners_up / _NATS, unseen]
 
 
 @kernel
 def _timing(frames: np.ndarray, posteriors: np.ndarray, durations: np.ndarray) -> tuple:
-    """The cues from "steady" to "pace". The last column of `frames` and `posteriors` is the filler's."""
+    """The features from "steady" to "pace". The last column of `frames` and `posteriors` is the filler's."""
     n_steps, usual_steps = len(frames), durations.sum()
     steady = any_order = cover = inside = overlap = elapsed = 0.0
     for state, duration in enumerate(durations):
@@ -122,14 +169,14 @@ def _timing(frames: np.ndarray, posteriors: np.ndarray, durations: np.ndarray) -
 @kernel
 def _residuals(
     prepared: np.ndarray,
-    readings: np.ndarray,
+    by_permutation: np.ndarray,
     posteriors: np.ndarray,
     states: np.ndarray,
     means: np.ndarray,
     spans: np.ndarray,
 ) -> tuple:
-    """The cues "place", "form" and "angle". The first half of `spans` are places, the rest forms."""
-    n_steps, place, form, angle = len(prepared), 0.0, 0.0, 0.0
+    """The features from "location" to "angle". Half of `spans` are locations, then half handshapes."""
+    n_steps, location, handshape, angle = len(prepared), 0.0, 0.0, 0.0
     for number, (first, last) in enumerate(spans):
         sums = np.zeros((2, last - first))
         total = count = point_squares = error_squares = 0.0
@@ -138,7 +185,7 @@ def _residuals(
             if likeliest == len(states):
                 continue
             state = states[likeliest]
-            point = prepared[step, readings[step, :, state].argmax(), first:last]
+            point = prepared[step, by_permutation[step, :, state].argmax(), first:last]
             if np.isnan(point[0]):
                 continue
             mean, point_square, mean_square, product = means[state, first:last], 0.0, 0.0, 0.0
@@ -161,5 +208,7 @@ def _residuals(
                 point_squares -= sums[0, axis] ** 2 / total
                 error_squares -= sums[1, axis] ** 2 / total
             gain = 3 * count / n_steps * np.log((8 + point_squares / total) / (8 + error_squares / total))
-            place, form = (place + gain, form) if 2 * number < len(spans) else (place, form + gain)
-    return place, form, 3 * angle
+            location, handshape = (
+                (location + gain, handshape) if 2 * number < len(spans) else (location, handshape + gain)
+            )
+    return location, handshape, 3 * angle

@@ -1,11 +1,16 @@
-"""The chains of all signs, with the emissions that they read."""
+"""The sign HMMs: for each sign a left-to-right chain of states (a whole-word model), and their emissions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Self
 
 import numpy as np
 
+from ...features import hand_features
+from ...features.geometry import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE
+from ...features.normalise import RATE
+from ...features.recording import Recording
 from ...hmm.emissions.lda import Moments
 from ...hmm.emissions.statistics import SufficientStatistics
 from ...hmm.emissions.tied import TiedCovarianceEmission
@@ -13,12 +18,15 @@ from ...hmm.network import Network, build_network
 from ...hmm.topology import Topology
 from ...hmm.word_graph import WordGraph
 from ..types import BACKGROUND
-from .chains import chain, filler
+from .config import ModelConfig
+from .observations import HANDSHAPE_STREAMS, PAIR_STREAM, stream_layout
+
+_FACE_WIDTH = 0.16  # in image heights, of the signer that `mean_poses` draws
 
 
 @dataclass(frozen=True, eq=False)
 class SignModels:
-    """Each chain models a sign or, under the name BACKGROUND, one movement that is not a sign."""
+    """Each chain models a sign. One named BACKGROUND is a garbage model: a movement that is not a sign."""
 
     names: tuple[str, ...]
     lengths: np.ndarray
@@ -27,10 +35,16 @@ class SignModels:
     """(chains,) how many it was trained on."""
     statistics: SufficientStatistics
     prior: Moments | None
+    config: ModelConfig
+
+    @classmethod
+    def empty(cls, prior: Moments | None, config: ModelConfig) -> Self:
+        none = np.zeros(0, int)
+        return cls((), none, none, SufficientStatistics.empty(stream_layout(config), 0), prior, config)
 
     @cached_property
     def bounds(self) -> np.ndarray:
-        """Chain `i` has the states from `bounds[i]` up to `bounds[i + 1]`. The last is the broad column."""
+        """Chain `i` has the states `bounds[i]:bounds[i + 1]`. The last is the background model's column."""
         return np.r_[0, np.cumsum(self.lengths)]
 
     @cached_property
@@ -46,7 +60,7 @@ class SignModels:
 
     @cached_property
     def emission(self) -> TiedCovarianceEmission:
-        return TiedCovarianceEmission(self.statistics, self.chain_of_state, self.prior)
+        return TiedCovarianceEmission(self.statistics, self.chain_of_state, self.prior, config=self.config)
 
     @cached_property
     def durations(self) -> np.ndarray:
@@ -54,11 +68,18 @@ class SignModels:
         return self.statistics.frames / np.maximum(self.examples, 1)[self.chain_of_state] + 0.1
 
     def unit(self, index: int) -> Topology:
-        return chain(int(self.lengths[index])).replace(columns=self.states(index))
+        """A chain's topology, reading its own columns of the emission."""
+        return _chain(int(self.lengths[index]), self.config).replace(columns=self.states(index))
+
+    def alone(self, index: int) -> tuple[Topology, np.ndarray]:
+        """One chain between two fillers, and the emission's columns that it reads: the filler's is last."""
+        return _padded_chain(int(self.lengths[index]), self.config), np.r_[
+            self.states(index), self.bounds[-1]
+        ]
 
     @cached_property
     def side_by_side(self) -> Network:
-        """Exactly one chain; each ends in a junction of its own."""
+        """The network for one of any of the chains; each ends in a junction of its own."""
         units = {str(index): self.unit(index) for index in range(len(self.names))}
         return build_network(WordGraph.side_by_side(units), units, filler(self.bounds[-1]))
 
@@ -72,8 +93,11 @@ class SignModels:
             statistics=self.statistics.rearranged(np.concatenate([self.states(index) for index in chains])),
         )
 
-    def extended(self, names: list[str], lengths: list[int]) -> Self:
-        """With further chains, as yet untrained."""
+    def extended(self, names: list[str], durations: Sequence[float]) -> Self:
+        """With further, untrained chains, for signs that usually last these numbers of steps."""
+        config = self.config
+        lengths = [round(steps / config.steps_per_state) for steps in durations]
+        lengths = [min(max(length, config.min_states), config.max_states) for length in lengths]
         states = np.r_[: self.bounds[-1], np.full(sum(lengths), -1)]
         return replace(
             self,
@@ -82,3 +106,44 @@ class SignModels:
             examples=np.r_[self.examples, np.zeros(len(names))].astype(int),
             statistics=self.statistics.rearranged(states),
         )
+
+
+def filler(column: int) -> Topology:
+    """One state that takes any number of steps before or after a sign, at no cost of its own."""
+    return Topology.fully_connected(1, columns=[column])
+
+
+@cache
+def _chain(n_states: int, config: ModelConfig) -> Topology:
+    left_out = -config.edge_cost * np.arange(n_states)
+    chain = Topology.left_to_right(n_states, skips=1, stay=config.stay_probability)
+    return chain.replace(log_start=left_out, log_end=left_out[::-1])
+
+
+@cache
+def _padded_chain(n_states: int, config: ModelConfig) -> Topology:
+    return build_network(WordGraph.sequence([""]), {"": _chain(n_states, config)}, filler(n_states)).topology
+
+
+def mean_poses(vocabulary: SignModels, chain: int) -> Recording:
+    """The chain's states, each for its usual time, with a smooth way from one to the next."""
+    states, statistics = vocabulary.states(chain), vocabulary.statistics
+    ends = np.cumsum(vocabulary.durations[states])
+    middles, steps = ends - vocabulary.durations[states] / 2, np.arange(max(round(ends[-1]), 2))
+    hands = np.full((len(steps), 2, 21, 3), np.nan)
+    seen, frames = statistics.seen[states], statistics.frames[states]
+    # A lone hand is sometimes read as the other one, so only steps that show both prove a second hand.
+    both = seen[:, PAIR_STREAM].sum() > 0.25 * frames.sum()
+    for side in (0, 1) if both else (int(seen[:, HANDSHAPE_STREAMS].sum(axis=0).argmax()),):
+        presence, columns = (
+            seen[:, HANDSHAPE_STREAMS[side]] / np.maximum(frames, 1e-9),
+            hand_features.HANDS[side],
+        )
+        shown = presence >= 0.3 * presence.max()
+        rows = statistics.means[states[shown], columns]
+        poses = np.array([hand_features.hand_from(row, 1 / FACE_WIDTH_IN_HANDS) for row in rows])
+        poses = NOMINAL_NOSE + _FACE_WIDTH * (-poses.conj() if side else poses)
+        moving = np.stack([np.interp(steps, middles[shown], point) for point in poses.T], axis=1)
+        hands[:, side, :, 0], hands[:, side, :, 1] = np.real(moving), np.imag(moving)
+    face = np.tile([NOMINAL_NOSE.real, NOMINAL_NOSE.imag, _FACE_WIDTH], (len(steps), 1))
+    return Recording(steps / RATE, hands, face)

@@ -1,6 +1,5 @@
-"""From labelled recordings to a model."""
+"""From labelled recordings to a model: flat start, Baum-Welch, then calibration by cross-validation."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -10,26 +9,21 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ...features.errors import SigntrellisError
-from ...features.normalise import RATE
 from ...hmm.emissions.statistics import SufficientStatistics
+from ...hmm.inference import forward
 from ..types import BACKGROUND, Example
-from .calibration import PLAIN_WEIGHTS, CalibrationSample, cases_of, fit_weights
-from .chains import chain_length
-from .diagnostics import too_alike
+from .calibration import CalibrationSample, calibration_samples, fit_weights
+from .config import DEFAULT_TRAINING, TrainingConfig
+from .diagnostics import confusable_pairs, mirror_pairs
 from .fitting import Utterance, by_chain, expected_statistics, flat_start, force_align
-from .handedness import CLEAR_LEAN, facing_one_way, lean, mirror_pairs
+from .handedness import MirrorPosterior
 from .model import Model, TrainingPrior
 from .model_file import shipped_prior
-from .observations import LAYOUT, any_raised, mirrored, observe, trimmed
+from .observations import any_raised, mirrored, observe, trimmed
+from .rescoring import INITIAL_WEIGHTS
 from .sign_models import SignModels
 
-FEWEST_STEPS = 2
-MOST_PAIRS_NAMED = 5
-FOLDS = 3
-MOST_HELD_OUT = 300
-# How firmly the weights of the evidence hold to the prior's.
-STIFFNESS = 25.0
-DECOY_STEPS, MOST_DECOYS = int(2 * RATE), 100
+_MOST_PAIRS_NAMED = 5
 
 
 class Training(NamedTuple):
@@ -43,76 +37,73 @@ def train_model(
     *,
     base: Model | None = None,
     prior: TrainingPrior | Literal["shipped"] | None = "shipped",
+    config: TrainingConfig = DEFAULT_TRAINING,
     progress: Callable[[float], None] | None = None,
 ) -> Training:
-    """Train a model, or add to a copy of `base`, which brings its own prior."""
+    """Train a model, or add to a copy of `base`, which brings its own prior and `ModelConfig`."""
     report = progress or (lambda _: None)
-    # Inside a sentence, the background is merely what lies between its signs.
+    base = base or _untrained(shipped_prior() if isinstance(prior, str) else prior, config)
+    # Inside a sentence, the background is only what lies between its signs.
     examples = [
         example._replace(signs=tuple(sign for sign in example.signs if sign != BACKGROUND) or (BACKGROUND,))
         for example in examples
     ]
-    if base is not None:
-        start, weights, credit = base.vocabulary, base.weights, base.credit
-    else:
-        prior = shipped_prior() if isinstance(prior, str) else prior
-        start = no_signs(prior)
-        weights, credit = (prior.weights, prior.credit) if prior else (PLAIN_WEIGHTS, "")
-    earlier, takes, notes = takes_of(examples, start)
-    if not takes and base is not None:
+    earlier, utterances, notes = utterances_of(examples, base.vocabulary, config)
+    if not utterances:
         return Training(base, notes)
     report(0.15)
 
-    left_handed = base.left_handed if base else False
-    leaning = np.mean([lean(take.rows) for take in takes])
-    if (base is None or base.mirrors) and abs(leaning) > CLEAR_LEAN:
-        left_handed = bool(leaning < 0)
+    mirror = MirrorPosterior.expecting(base.left_handed, config.mirror, certain=not base.mirrors)
+    left_handed = mirror.updated(sum(mirror.log_likelihood_ratio(it.rows) for it in utterances)).log_odds > 0
     if left_handed:
-        takes = [take._replace(rows=mirrored(take.rows)) for take in takes]
+        utterances = [it._replace(rows=mirrored(it.rows)) for it in utterances]
+    utterances = _all_right_handed(earlier, utterances, config)
+    aligner = flat_start(earlier, utterances)
+    clips = [clip for utterance in utterances for clip in force_align(aligner, utterance)]
+    report(0.35)
 
-    vocabulary, takes, cases = fit_vocabulary(earlier, takes, report)
-    weights = fit_weights(cases, weights, STIFFNESS) if cases else weights
-    pairs = mirror_pairs(vocabulary) if base is None or base.mirrors else []
-    notes += [
-        f"'{one}' and '{other}' mirror each other, so this model never tries the mirror image by itself. "
-        "A signer who leads with the other hand needs --hand."
-        for one, other in pairs[:1]
-    ]
-    notes += _likeness_notes(too_alike(vocabulary, sorted({take.chains[0] for take in takes})))
-    sentences = tuple(example.signs for example in examples if len(example.signs) > 1)
-    model = Model(
-        vocabulary,
-        weights,
+    vocabulary, samples = _cross_validated(earlier, aligner, clips, config, report)
+    images = mirror_pairs(vocabulary, config) if base.mirrors else []
+    confusable = confusable_pairs(vocabulary, sorted({clip.chains[0] for clip in clips}), config)
+    model = replace(
+        base,
+        vocabulary=vocabulary,
+        weights=fit_weights(samples, base.weights, config),
         left_handed=left_handed,
-        mirrors=not pairs and (base is None or base.mirrors),
-        sentences=(base.sentences if base else ()) + sentences,
-        credit=credit,
+        mirrors=base.mirrors and not images,
+        sentences=base.sentences + tuple(example.signs for example in examples if len(example.signs) > 1),
     )
     report(1.0)
-    return Training(model, notes)
+    return Training(model, notes + _notes_on_pairs(images, confusable))
 
 
-def _likeness_notes(alike: dict[str, str]) -> list[str]:
-    pairs = sorted({tuple(sorted(pair)) for pair in alike.items()})
-    listed = ", ".join(f"'{one}' and '{other}'" for one, other in pairs[:MOST_PAIRS_NAMED])
-    more = f" ({len(pairs)} pairs in all)" if len(pairs) > MOST_PAIRS_NAMED else ""
-    return [f"These look very alike and may be confused: {listed}{more}."] if pairs else []
+def _untrained(prior: TrainingPrior | None, config: TrainingConfig) -> Model:
+    moments, weights, credit = prior or (None, INITIAL_WEIGHTS, "")
+    return Model(SignModels.empty(moments, config.model), weights, credit=credit)
 
 
-def no_signs(prior: TrainingPrior | None) -> SignModels:
-    none = np.zeros(0, int)
-    return SignModels((), none, none, SufficientStatistics.empty(LAYOUT, 0), prior.moments if prior else None)
+def _notes_on_pairs(images: list[tuple[str, str]], confusable: list[tuple[str, str]]) -> list[str]:
+    notes = [
+        f"'{one}' and '{other}' mirror each other, so this model never tries the mirror image by itself. "
+        "A signer who leads with the other hand needs --hand."
+        for one, other in images[:1]
+    ]
+    listed = ", ".join(f"'{one}' and '{other}'" for one, other in confusable[:_MOST_PAIRS_NAMED])
+    more = f" ({len(confusable)} pairs in all)" if len(confusable) > _MOST_PAIRS_NAMED else ""
+    return [*notes, f"These look very alike and may be confused: {listed}{more}."] if confusable else notes
 
 
-def takes_of(examples: Sequence[Example], start: SignModels) -> tuple[SignModels, list[Utterance], list[str]]:
-    """The vocabulary with an untrained chain for each new sign, the usable takes, and notes on the rest."""
+def utterances_of(
+    examples: Sequence[Example], start: SignModels, config: TrainingConfig
+) -> tuple[SignModels, list[Utterance], list[str]]:
+    """`start` with an untrained chain for each new sign, the usable examples, and notes on the others."""
     usable, background, notes = [], [], []
     for number, example in enumerate(examples, 1):
         rows = trimmed(observe(example.recording))
         shown = rows[any_raised(rows)]
         if example.signs == (BACKGROUND,):
-            background += np.array_split(shown, max(round(len(shown) / DECOY_STEPS), 1))
-        elif len(shown) >= FEWEST_STEPS * len(example.signs):
+            background += np.array_split(shown, max(round(len(shown) / config.garbage_steps), 1))
+        elif len(shown) >= config.min_steps * len(example.signs):
             usable.append((example, rows if len(example.signs) == 1 else shown))
         else:
             cause = (
@@ -133,57 +124,81 @@ def takes_of(examples: Sequence[Example], start: SignModels) -> tuple[SignModels
         )
 
     new = sorted(durations.keys() - set(start.names))
-    decoys = [rows for rows in background if len(rows) >= FEWEST_STEPS]
-    decoys = [decoys[n] for n in np.linspace(0, len(decoys) - 1, min(len(decoys), MOST_DECOYS)).astype(int)]
-    lengths = [chain_length(durations[sign]) for sign in new] + [chain_length([len(rows)]) for rows in decoys]
-    vocabulary = start.extended([*new, *[BACKGROUND] * len(decoys)], lengths)
-    takes = [
+    garbage = [rows for rows in background if len(rows) >= config.min_steps]
+    chosen = np.linspace(0, len(garbage) - 1, min(len(garbage), config.max_garbage_models)).astype(int)
+    garbage = [garbage[number] for number in chosen]
+    usual = [*(float(np.median(durations[sign])) for sign in new), *map(len, garbage)]
+    vocabulary = start.extended([*new, *[BACKGROUND] * len(garbage)], usual)
+    utterances = [
         Utterance(rows, tuple(vocabulary.chain_of_sign[sign] for sign in example.signs), example.signer)
         for example, rows in usable
     ]
-    takes += [
-        Utterance(rows, (index,)) for index, rows in enumerate(decoys, len(vocabulary.names) - len(decoys))
-    ]
-    return vocabulary, takes, notes
+    utterances += [Utterance(rows, (n,)) for n, rows in enumerate(garbage, len(start.names) + len(new))]
+    return vocabulary, utterances, notes
 
 
-def fit_vocabulary(
-    earlier: SignModels, takes: list[Utterance], report: Callable[[float], None]
-) -> tuple[SignModels, list[Utterance], list[CalibrationSample]]:
-    """The vocabulary with the takes added; the takes as single signs, all one way round; held-out cases."""
-    takes = facing_one_way(earlier, takes)
-    rough = flat_start(earlier, takes)
-    takes = [sign for take in takes for sign in force_align(rough, take)]
-    report(0.35)
-
-    folds = _folds(earlier, takes)
-    parts = {fold: expected_statistics(rough, members) for fold, members in folds.items()}
-
-    def without(held_out: int | None) -> SignModels:
-        kept = [fold for fold in folds if fold != held_out]
-        counts = Counter(take.chains[0] for fold in kept for take in folds[fold])
-        examples = earlier.examples + [counts[index] for index in range(len(earlier.names))]
-        statistics = reduce(add, (parts[fold] for fold in kept), earlier.statistics)
-        return replace(earlier, examples=examples, statistics=statistics)
-
-    vocabulary, cases = without(None), []
-    for fold, members in folds.items():
-        report(0.5 + 0.3 * len(cases) / (2 * min(len(takes), MOST_HELD_OUT)))
-        rescore = vocabulary if fold == FOLDS else without(fold)
-        if fold == FOLDS:
-            members = [take for take in members if earlier.names[take.chains[0]] == BACKGROUND]
-        for take in members[:: 1 + len(takes) // MOST_HELD_OUT]:
-            cases += cases_of(rescore, take)
-    return vocabulary, takes, cases
+def with_clips(earlier: SignModels, clips: Sequence[Utterance], *parts: SufficientStatistics) -> SignModels:
+    """`earlier` with these clips of one sign each added. Their statistics may come in several parts."""
+    counts = np.bincount(np.array([clip.chains[0] for clip in clips], int), minlength=len(earlier.names))
+    return replace(
+        earlier, examples=earlier.examples + counts, statistics=reduce(add, parts, earlier.statistics)
+    )
 
 
-def _folds(earlier: SignModels, takes: Sequence[Utterance]) -> dict[int, list[Utterance]]:
-    """Deal each sign's takes into folds. Fold number FOLDS holds the takes that are alone in their chain."""
-    folds: dict[int, list[Utterance]] = {}
-    for index, numbers in by_chain(takes).items():
-        # Neighbouring takes, and those of one signer, are too alike to test each other.
-        numbers.sort(key=lambda number: takes[number].signer or "")
+def _all_right_handed(
+    earlier: SignModels, utterances: list[Utterance], config: TrainingConfig
+) -> list[Utterance]:
+    """Mirror the clips of a left-handed minority. A clip led by the left hand is compared with the others."""
+    prior = MirrorPosterior.expecting(False, config.mirror)
+    suspect = [len(it.chains) == 1 and prior.log_likelihood_ratio(it.rows) > 0 for it in utterances]
+    trusted = [it for it, doubted in zip(utterances, suspect, strict=True) if not doubted]
+    trained = {index for it in trusted for index in it.chains} | set(
+        np.flatnonzero(earlier.examples).tolist()
+    )
+    suspect = [doubted and it.chains[0] in trained for it, doubted in zip(utterances, suspect, strict=True)]
+    if not any(suspect):
+        return utterances
+    vocabulary = flat_start(earlier, trusted, iterations=0) if trusted else earlier
+
+    def likelier(clip: Utterance) -> Utterance:
+        emission, (topology, columns) = vocabulary.emission, vocabulary.alone(clip.chains[0])
+        hypotheses = prior.hypotheses(clip.rows)
+        frames = [emission.log_likelihoods(emission.prepare(rows), columns) for rows in hypotheses]
+        plain, image = (forward(it - it[:, -1:], topology).log_likelihoods[0] / len(it) for it in frames)
+        posterior = prior.updated(prior.log_likelihood_ratio(clip.rows, image - plain))
+        return clip._replace(rows=hypotheses[int(posterior.log_odds > 0)])
+
+    return [likelier(it) if doubted else it for it, doubted in zip(utterances, suspect, strict=True)]
+
+
+def _cross_validated(
+    earlier: SignModels,
+    aligner: SignModels,
+    clips: list[Utterance],
+    config: TrainingConfig,
+    report: Callable[[float], None],
+) -> tuple[SignModels, list[CalibrationSample]]:
+    """`earlier` with the clips added as `aligner` aligns them, and samples from holding out each fold."""
+    # A clip that is alone in its chain can't be held out. Those clips form the fold `None`.
+    folds: dict[int | None, list[Utterance]] = {}
+    for index, numbers in by_chain(clips).items():
+        # Neighbouring clips, and those of one signer, are too alike to test each other.
+        numbers.sort(key=lambda number: clips[number].signer or "")
         alone = len(numbers) + earlier.examples[index] == 1
         for place, number in enumerate(numbers):
-            folds.setdefault(FOLDS if alone else place * FOLDS // len(numbers), []).append(takes[number])
-    return folds
+            folds.setdefault(None if alone else place * config.folds // len(numbers), []).append(
+                clips[number]
+            )
+    parts = {fold: expected_statistics(aligner, members) for fold, members in folds.items()}
+
+    vocabulary, samples = with_clips(earlier, clips, *parts.values()), []
+    for done, (fold, members) in enumerate(folds.items()):
+        report(0.5 + 0.4 * done / len(folds))
+        if fold is None:
+            tested, members = vocabulary, [it for it in members if earlier.names[it.chains[0]] == BACKGROUND]
+        else:
+            kept = [other for other in folds if other != fold]
+            tested = with_clips(earlier, [it for n in kept for it in folds[n]], *(parts[n] for n in kept))
+        for clip in members[:: 1 + len(clips) // config.max_held_out]:
+            samples += calibration_samples(tested, clip, config)
+    return vocabulary, samples

@@ -1,17 +1,11 @@
-"""The discriminant directions of a stream: where its states differ most, for the noise they share."""
+"""Linear discriminant analysis (Fisher, 1936) of each stream, with the HMM states as its classes."""
 
 from typing import NamedTuple
 
 import numpy as np
 
+from .config import EmissionConfig
 from .statistics import SufficientStatistics
-
-# An offset that lasts a whole sequence does not average out over its frames, so it counts this much extra.
-DRIFT_WEIGHT = 4.0
-DIAGONAL_SHARE = 0.45
-# The prior is worth this many repeat visits to a state for the noise, and this many states for the spread.
-PRIOR_VISITS, PRIOR_STATES = 150.0, 24.0
-PRIOR_SPREAD_SHARE = 1 / 3
 
 
 class Moments(NamedTuple):
@@ -19,22 +13,24 @@ class Moments(NamedTuple):
 
     centre: np.ndarray
     """(width,)"""
-    noise: np.ndarray
+    within_class: np.ndarray
     """(width, width) covariance within a state."""
-    spread: np.ndarray
+    between_class: np.ndarray
     """(width, width) covariance of the states' means."""
 
 
 class Lda(NamedTuple):
-    """`(row[stream] - centre) @ matrix` has unit noise, and variance `spread` between the states."""
+    """`(row[stream] - centre) @ matrix` has unit variance within a state, and `variances` between states."""
 
     centre: np.ndarray
     matrix: np.ndarray
-    spread: np.ndarray
+    variances: np.ndarray
 
 
-def moments_of(statistics: SufficientStatistics, prior: Moments | None = None) -> Moments:
-    """Estimate the moments, leaning on the prior as far as the statistics are thin."""
+def moments_of(
+    statistics: SufficientStatistics, config: EmissionConfig, prior: Moments | None = None
+) -> Moments:
+    """Estimate the moments. The fewer the statistics, the more the prior counts."""
     width = statistics.layout.width
     moments = Moments(np.zeros(width), np.zeros((width, width)), np.zeros((width, width)))
     presence = statistics.seen / np.maximum(statistics.frames, 1e-12)[:, None]
@@ -43,34 +39,35 @@ def moments_of(statistics: SufficientStatistics, prior: Moments | None = None) -
         shares = statistics.seen[:, index] / max(statistics.seen[:, index].sum(), 1e-12)
         centre = shares @ statistics.means[:, stream]
         apart = (statistics.means[:, stream] - centre) * np.sqrt(shares)[:, None]
-        spread, noise = apart.T @ apart, _noise(statistics, index)
+        between, within = apart.T @ apart, _within_class(statistics, index, config)
         if prior is not None:
-            own = repeats[index] / (repeats[index] + PRIOR_VISITS)
-            noise = own * noise + (1 - own) * prior.noise[stream, stream]
+            own = repeats[index] / (repeats[index] + config.within_class_relevance)
+            within = own * within + (1 - own) * prior.within_class[stream, stream]
             states = presence[:, index].sum()
-            own = states / (states + PRIOR_STATES)
+            own = states / (states + config.between_class_relevance)
             centre = own * centre + (1 - own) * prior.centre[stream]
-            own *= 1 - PRIOR_SPREAD_SHARE
-            spread = own * spread + (1 - own) * prior.spread[stream, stream]
+            own *= 1 - config.between_class_prior_share
+            between = own * between + (1 - own) * prior.between_class[stream, stream]
         moments.centre[stream] = centre
-        moments.noise[stream, stream], moments.spread[stream, stream] = noise, spread
+        moments.within_class[stream, stream], moments.between_class[stream, stream] = within, between
     return moments
 
 
-def _noise(statistics: SufficientStatistics, index: int) -> np.ndarray:
+def _within_class(statistics: SufficientStatistics, index: int, config: EmissionConfig) -> np.ndarray:
     stream, count = statistics.layout.streams[index], max(statistics.degrees_of_freedom[index], 1.0)
     plain = statistics.within[stream, stream] / count
-    weighted = plain + DRIFT_WEIGHT * statistics.drift[stream, stream] / count
-    # Drift changes the shape only: a typical frame stays as far from its mean as before.
+    # An offset that lasts a whole sequence does not average out over its frames, so it counts extra.
+    weighted = plain + config.between_sequence_weight * statistics.between_sequence[stream, stream] / count
+    # That changes the shape only: a typical frame stays as far from its mean as before.
     ridge = 1e-3 * np.eye(len(plain))
     return weighted * np.trace(np.linalg.solve(weighted + ridge, plain + ridge)) / len(plain)
 
 
-def project(moments: Moments, stream: slice, directions: int) -> Lda:
-    """Linear discriminant analysis, with the noise shrunk towards its diagonal and floored."""
-    noise = moments.noise[stream, stream]
-    floor = DIAGONAL_SHARE * np.abs(noise.diagonal()) + 1e-5
-    whitening = np.linalg.inv(np.linalg.cholesky((1 - DIAGONAL_SHARE) * noise + np.diag(floor))).T
-    spread, axes = np.linalg.eigh(whitening.T @ moments.spread[stream, stream] @ whitening)
+def fit_lda(moments: Moments, stream: slice, directions: int, shrinkage: float) -> Lda:
+    """A stream's best `directions`, with its within-class covariance shrunk towards the diagonal."""
+    within = moments.within_class[stream, stream]
+    floor = shrinkage * np.abs(within.diagonal()) + 1e-5
+    whitening = np.linalg.inv(np.linalg.cholesky((1 - shrinkage) * within + np.diag(floor))).T
+    between, axes = np.linalg.eigh(whitening.T @ moments.between_class[stream, stream] @ whitening)
     widest = slice(None, -directions - 1, -1)
-    return Lda(moments.centre[stream], whitening @ axes[:, widest], np.maximum(spread[widest], 1e-3))
+    return Lda(moments.centre[stream], whitening @ axes[:, widest], np.maximum(between[widest], 1e-3))

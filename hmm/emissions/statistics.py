@@ -9,10 +9,10 @@ import numpy as np
 
 @dataclass(frozen=True, eq=False)
 class StreamLayout:
-    """How a row of observations divides into streams, and the ways in which it may be read.
+    """How a row of observations divides into streams, and the permutations in which it may be read.
 
-    A stream is NaN when it is missing. Reading `r` of a row is `row[orders[r]] * signs[r]`; a state takes
-    the reading that fits it best, at a cost of `-log_weights[r]`.
+    A stream is NaN when it is missing. Permutation `p` of a row is `row[orders[p]] * signs[p]`. A state takes
+    the permutation that fits it best, at a cost of `-log_weights[p]`.
     """
 
     streams: tuple[slice, ...]
@@ -35,8 +35,8 @@ class StreamLayout:
     def stream_of_column(self) -> np.ndarray:
         return np.searchsorted(self.firsts, np.arange(self.width), side="right") - 1
 
-    def read(self, rows: np.ndarray) -> np.ndarray:
-        """(frames, readings, width)."""
+    def permuted(self, rows: np.ndarray) -> np.ndarray:
+        """(frames, width) rows as (frames, permutations, width)."""
         return rows.take(self.orders, axis=1) * self.signs
 
 
@@ -55,15 +55,15 @@ class SufficientStatistics:
     """(states, width); zero where nothing was seen."""
     within: np.ndarray
     """(width, width) scatter of the frames about their states' means. Only each stream's own block counts."""
-    drift: np.ndarray
+    between_sequence: np.ndarray
     """(width, width) the part of that scatter which all frames of a sequence have in common."""
 
     @classmethod
     def empty(cls, layout: StreamLayout, n_states: int) -> Self:
         width = layout.width
-        (frames, visits), (within, drift) = np.zeros((2, n_states)), np.zeros((2, width, width))
+        (frames, visits), (within, between_sequence) = np.zeros((2, n_states)), np.zeros((2, width, width))
         seen, means = np.zeros((n_states, len(layout.streams))), np.zeros((n_states, width))
-        return cls(layout, frames, visits, seen, means, within, drift)
+        return cls(layout, frames, visits, seen, means, within, between_sequence)
 
     @property
     def seen_by_column(self) -> np.ndarray:
@@ -86,7 +86,7 @@ class SufficientStatistics:
             self.seen + other.seen,
             self.means + share * step,
             self.within + other.within + apart.T @ apart,
-            self.drift + other.drift,
+            self.between_sequence + other.between_sequence,
         )
 
     def rearranged(self, states: np.ndarray) -> Self:
@@ -99,11 +99,11 @@ class SufficientStatistics:
         fewer = replace(self, **picked)
         kept = fewer.degrees_of_freedom / np.maximum(self.degrees_of_freedom, 1e-12)
         scale = kept[self.layout.stream_of_column]
-        return replace(fewer, within=self.within * scale, drift=self.drift * scale)
+        return replace(fewer, within=self.within * scale, between_sequence=self.between_sequence * scale)
 
 
 class Accumulator:
-    """Gathers frames into `SufficientStatistics`. Drift is measured from the means of `reference`."""
+    """Adds up frames. A sequence's offset is from `reference`'s means."""
 
     def __init__(self, reference: SufficientStatistics) -> None:
         self._reference = reference
@@ -128,7 +128,7 @@ class Accumulator:
             own = members * present[:, index]
             offsets = (own * weights.sum(axis=1)) @ rows[:, stream] - (own @ weights) @ means[:, stream]
             offsets /= np.sqrt((own @ weights).sum(axis=1, keepdims=True) + 2)
-            raw.drift[stream, stream] += offsets.T @ offsets
+            raw.between_sequence[stream, stream] += offsets.T @ offsets
 
     def total(self) -> SufficientStatistics:
         raw = self._raw

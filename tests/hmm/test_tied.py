@@ -5,11 +5,13 @@ import pytest
 from scipy.stats import multivariate_normal
 
 from signtrellis.hmm.baum_welch import baum_welch
+from signtrellis.hmm.emissions.config import EmissionConfig
 from signtrellis.hmm.emissions.statistics import Accumulator, StreamLayout, SufficientStatistics
-from signtrellis.hmm.emissions.tied import PRESENCE_WEIGHT, TiedCovarianceEmission
+from signtrellis.hmm.emissions.tied import TiedCovarianceEmission
 from signtrellis.hmm.topology import Topology
 from signtrellis.hmm.training_set import TrainingSet
 
+GAUSSIAN = EmissionConfig(heavy_tails=False)
 WORDS = np.repeat([0, 1], 3)
 LAYOUT = StreamLayout(
     (slice(0, 4), slice(4, 8)),
@@ -59,20 +61,20 @@ def test_statistics_add_up_to_those_of_all_the_frames(seed):
 def test_log_likelihoods_are_gaussian_ratios_of_the_best_reading():
     random = np.random.default_rng(0)
     pairs = list(sequences(random, 10, 2 * random.normal(size=(6, 8))))
-    emission, rows = TiedCovarianceEmission(pooled(pairs), WORDS, heavy_tails=False), pairs[0][0]
+    emission, rows = TiedCovarianceEmission(pooled(pairs), WORDS, config=GAUSSIAN), pairs[0][0]
     expected = np.tile(LAYOUT.log_weights[:, None], (len(rows), 1, 6))
     for step, reading in np.ndindex(len(rows), 2):
         for stream, model, prior in zip(
             LAYOUT.streams, emission.streams, emission.stream_priors, strict=True
         ):
-            centre, matrix, spread = prior.projection
+            centre, matrix, spread = prior.lda
             point = (rows[step, LAYOUT.orders[reading]][stream] - centre) @ matrix
             if np.isnan(point[0]):
-                expected[step, reading] += PRESENCE_WEIGHT * np.log(1 - model.presence[:6])
+                expected[step, reading] += GAUSSIAN.presence_weight * np.log(1 - model.presence[:6])
                 continue
             own = [multivariate_normal(mean).logpdf(point) for mean in model.means[:6]]
             broad = multivariate_normal(cov=np.diag(1 + spread)).logpdf(point)
-            expected[step, reading] += own - broad + PRESENCE_WEIGHT * np.log(model.presence[:6])
+            expected[step, reading] += own - broad + GAUSSIAN.presence_weight * np.log(model.presence[:6])
     found = emission.log_likelihoods(emission.prepare(rows))
     np.testing.assert_allclose(found[:, :6], expected.max(axis=1), atol=1e-3)
     np.testing.assert_allclose(
@@ -86,7 +88,7 @@ def test_with_the_projection_held_the_objective_never_falls(seed, acoustic_scale
     random = np.random.default_rng(seed)
     data = training_set(list(sequences(random, random.integers(2, 12), random.normal(size=(6, 8)))))
     start = TiedCovarianceEmission(
-        SufficientStatistics.empty(LAYOUT, 6), WORDS, heavy_tails=False, acoustic_scale=acoustic_scale
+        SufficientStatistics.empty(LAYOUT, 6), WORDS, config=GAUSSIAN, acoustic_scale=acoustic_scale
     )
     rough = baum_welch(data, start, flat_start=True, max_iterations=0).emission
     trained = baum_welch(data, replace(rough, held=rough.stream_priors), max_iterations=12, tolerance=None)

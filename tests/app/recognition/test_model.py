@@ -133,7 +133,7 @@ def test_a_prior_is_learned_saved_and_used(tmp_path):
     ]
     learn_prior([corpus], "Made up.").save(tmp_path / "prior.npz")
     prior = load_prior(tmp_path / "prior.npz")
-    assert not np.allclose(prior.moments.noise, shipped_prior().moments.noise)
+    assert not np.allclose(prior.moments.within_class, shipped_prior().moments.within_class)
     model = train_model(examples("hello", "yes", takes=1, seed=5), prior=prior).model
     assert (classify_recording(model, story("yes")).sign, model.credit) == ("yes", "Made up.")
     with pytest.raises(SigntrellisError, match="needs 8 signs"):

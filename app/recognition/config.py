@@ -1,0 +1,96 @@
+"""The tuned numbers of training and recognition, and the check of the user's own settings.
+
+A step is one row of features: 1/15 s. A nat is a unit of log-likelihood.
+"""
+
+from dataclasses import dataclass
+from numbers import Real
+from typing import get_args
+
+from ...features.errors import SigntrellisError
+from ...hmm.emissions.config import EmissionConfig
+from ..types import Hand
+
+
+@dataclass(frozen=True)
+class ModelConfig(EmissionConfig):
+    """What shapes a model's Gaussians, its topology and the features that its weights apply to.
+
+    Each model stores its own copy, so a change to these defaults affects new models only.
+    """
+
+    location_directions: int = 8  # LDA directions kept of each hand's location stream
+    handshape_directions: int = 44  # and of its handshape stream
+    swap_cost: float = 4.0  # nats for reading a step with the hands swapped, as trackers confuse them
+    min_states: int = 6  # of a sign
+    max_states: int = 16
+    steps_per_state: float = 1.2
+    stay_probability: float = 0.6  # of a state's self-loop
+    edge_cost: float = 8.0  # nats for each state left out at a sign's start or end, as in fluent signing
+    n_best: int = 6  # sign HMMs that are rescored for each segment
+    segment_features: bool = True  # whether rescoring uses the timing and residual features
+
+
+@dataclass(frozen=True)
+class MirrorConfig:
+    """The posterior that a signer is to be read in a mirror. All are in log odds."""
+
+    prior: float = 1.5  # that a signer leads with the hand that the training signers led with
+    fit_scale: float = 0.4  # for each nat a step by which the mirror image fits better
+    dominance_scale: float = 2.0  # for a segment in which one hand does all the moving
+    limit: float = 3.0  # the most that a stream's earlier signs count, so that the signer can change
+
+
+@dataclass(frozen=True)
+class TrainingConfig:
+    model: ModelConfig = ModelConfig()  # of a new model; one that is added to keeps its own
+    mirror: MirrorConfig = MirrorConfig()
+    min_steps: int = 2  # with a raised hand, for each sign of a clip
+    garbage_steps: int = 30  # of background footage, for each garbage model
+    max_garbage_models: int = 100  # added in one run
+    folds: int = 3  # of the cross-validation that calibrates the probabilities
+    max_held_out: int = 300  # clips that it scores
+    untaught_weight: float = 0.1  # how often people make an untaught sign, for each taught one
+    l2_penalty: float = 25.0  # holds the rescoring weights near the prior's
+    bias_l2_penalty: float = 0.5  # the same for the bias of "no sign"; small, so that it sets the threshold
+    confusable_distance: float = 24.0  # squared deviations a step; takes of one sign are mostly closer
+    mirror_image_distance: float = 20.0  # the same unit; a sign this close to another's image mirrors it
+    sweep_purity: float = 0.75  # the least share of a sweep's energy that goes in one direction
+    sweep_width: float = 1.5  # face widths that a sweep covers at least
+    same_handshape: float = 0.23  # hand sizes: RMS difference of fingertip distances within a handshape
+
+
+@dataclass(frozen=True)
+class DecoderConfig:
+    mirror: MirrorConfig = MirrorConfig()
+    beam: float = 200.0  # nats
+    grammar_beam: float = 600.0  # nats
+    insertion_penalty: float = 45.0  # nats for each sign
+    language_weight: float = 12.0  # scales a grammar's log probabilities
+    threshold_share: float = 0.65  # of the best state's log-likelihood ratio, that the threshold model gets
+    threshold_cost: float = 2.0  # nats a step in the threshold model
+    threshold_entry_cost: float = 100.0  # nats; high, because rescoring can still reject a segment
+    belief_scale: float = 0.15  # acoustic scale of the forward filter; at 1 it jumps between 0 and 1
+    wait_at_rest: int = 3  # steps from a sign's end to its report, with the hands down
+    wait_raised: int = 20  # the same with a hand still raised
+    grammar_wait: int = 22  # steps of rest; long, because later signs can change a grammar's earlier ones
+    idle: int = 15  # steps of rest after which decoding stops until a hand is raised
+    grammar_idle: int = 90  # the same with a grammar
+    hold: int = 22  # steps after which a still pose is reported, without waiting for its end
+    still_speed: float = 0.03  # face widths a step
+    max_lag: int = 300  # steps that Viterbi may leave unsettled
+    min_steps: int = 3  # with a raised hand, for a segment to be rescored
+    duration_share: float = 0.7  # of a sign's usual duration; a shorter segment is penalised
+    duration_exponent: float = 3.0  # "no sign" is multiplied by the shortfall ratio to this power
+    grammar_no_sign: float = 0.02  # multiplies the odds of "no sign" where a grammar expects a sign
+
+
+DEFAULT_TRAINING, DEFAULT_DECODING = TrainingConfig(), DecoderConfig()
+
+
+def check_settings(hand: Hand, sensitivity: float = 0.5) -> None:
+    """Raise a `SigntrellisError` unless both settings are valid."""
+    if hand not in get_args(Hand):
+        raise SigntrellisError(f"The hand must be 'auto', 'right' or 'left', not {hand!r}.")
+    if not isinstance(sensitivity, Real) or not 0 <= float(sensitivity) <= 1:
+        raise SigntrellisError(f"The sensitivity must be a number from 0 to 1, not {sensitivity!r}.")
