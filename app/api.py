@@ -4,7 +4,6 @@ import logging
 import time as clock
 from collections.abc import Iterable, Mapping
 from functools import partial
-from numbers import Real
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -18,6 +17,7 @@ from ..features.validation import ClockCheck
 from .datasets import Clip, find_clips, load_clips, normalise_sign
 from .extraction import load_recording
 from .recognition.classify import classify_recording
+from .recognition.config import check_settings
 from .recognition.decoder import Decoder, transcribe_recording
 from .recognition.grammars import load_grammar
 from .recognition.model import Model, TrainingPrior
@@ -68,7 +68,7 @@ def classify(
     clip: Source, model: ModelOrName = DEFAULT_STARTER, *, hand: Hand = "auto", sensitivity: float = 0.5
 ) -> Classification:
     """The one sign in a clip, and its runners-up."""
-    _check_settings(hand, sensitivity)
+    check_settings(hand, sensitivity)
     return classify_recording(load(model), _recording_of(clip), hand=hand, sensitivity=sensitivity)
 
 
@@ -81,7 +81,7 @@ def transcribe(
     sensitivity: float = 0.5,
 ) -> list[Detection]:
     """All the signs in a clip, with their times in seconds from its start."""
-    _check_settings(hand, sensitivity)
+    check_settings(hand, sensitivity)
     model = load(model)
     rules = None if grammar is None else load_grammar(_path(grammar, "grammar", "'learned'"), model)
     return transcribe_recording(model, _recording_of(clip), grammar=rules, hand=hand, sensitivity=sensitivity)
@@ -101,7 +101,7 @@ class Recogniser:
         hand: Hand = "auto",
         sensitivity: float = 0.5,
     ) -> None:
-        _check_settings(hand, sensitivity)
+        check_settings(hand, sensitivity)
         self._grammar, self._sensitivity = grammar, sensitivity
         self._hand: Hand = hand
         self._tracker: Tracker | None = None
@@ -198,13 +198,6 @@ class Recogniser:
 
             self._tracker = Tracker()
         return self._tracker
-
-
-def _check_settings(hand: str, sensitivity: float) -> None:
-    if hand not in ("auto", "right", "left"):
-        raise ArgumentError(f"hand must be 'auto', 'right' or 'left', not {hand!r}")
-    if not (isinstance(sensitivity, Real) and 0 <= float(sensitivity) <= 1):
-        raise ArgumentError(f"sensitivity must be from 0 to 1, not {sensitivity!r}")
 
 
 def _path(value: object, name: str, alternative: str) -> str | Path:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import get_args
 
-from ...features.errors import SigntrellisError
+from ...features.errors import ArgumentError
 from ...hmm.emissions.config import EmissionConfig
 from ..types import Hand
 
@@ -89,8 +89,8 @@ DEFAULT_TRAINING, DEFAULT_DECODING = TrainingConfig(), DecoderConfig()
 
 
 def check_settings(hand: Hand, sensitivity: float = 0.5) -> None:
-    """Raise a `SigntrellisError` unless both settings are valid."""
+    """Raise an `ArgumentError` unless both settings are valid."""
     if hand not in get_args(Hand):
-        raise SigntrellisError(f"The hand must be 'auto', 'right' or 'left', not {hand!r}.")
+        raise ArgumentError(f"hand must be 'auto', 'right' or 'left', not {hand!r}")
     if not isinstance(sensitivity, Real) or not 0 <= float(sensitivity) <= 1:
-        raise SigntrellisError(f"The sensitivity must be a number from 0 to 1, not {sensitivity!r}.")
+        raise ArgumentError(f"sensitivity must be from 0 to 1, not {sensitivity!r}")
