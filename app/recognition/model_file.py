@@ -78,12 +78,11 @@ class Contents:
             is_ours = False
         if not is_ours:
             raise SigntrellisError(f"{path}: is not a signtrellis {kind}. Check the file's name.")
-        if (version := self.field("version", int)) > VERSION:
-            raise SigntrellisError(
-                f"{path}: is a version {version} {kind}, and this release reads up to {VERSION}. "
-                "Upgrade signtrellis."
-            )
-        if self.field("features", dict) != FEATURES:
+        version, features = self.field("version", int), self.field("features", dict)
+        has_newer_features = isinstance(it := features.get("version"), int) and it > FEATURES["version"]
+        if version > VERSION or has_newer_features:
+            raise SigntrellisError(f"{path}: is a {kind} from a newer release. Upgrade signtrellis.")
+        if features != FEATURES:
             self.refuse("features")
 
     def refuse(self, name: str) -> NoReturn:

@@ -69,11 +69,21 @@ def test_what_is_no_model_gets_one_line(tmp_path):
         (tmp_path / "none.model", "no such model"),
         (tmp_path / "clip.npz", "not a signtrellis model"),
         (rewritten(tmp_path / "new.model", {"version": 2}), "Upgrade signtrellis"),
+        (
+            rewritten(tmp_path / "newer.model", {"features": {"version": 99, "width": 9}}),
+            "Upgrade signtrellis",
+        ),
         (rewritten(tmp_path / "nan.model", weights=np.full(12, np.nan)), "damaged"),
         (rewritten(tmp_path / "code.model", weights=np.array([print], object)), "never loaded"),
     ):
         with pytest.raises(SigntrellisError, match=message):
             load_model(path)
+
+
+def test_a_prior_with_newer_features_asks_for_an_upgrade(tmp_path):
+    path = rewritten(tmp_path / "prior.npz", {"format": "signtrellis prior", "features": {"version": 99}})
+    with pytest.raises(SigntrellisError, match=r"prior from a newer release\. Upgrade"):
+        load_prior(path)
 
 
 def works_or_is_refused(path):
