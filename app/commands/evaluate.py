@@ -105,6 +105,11 @@ def evaluate(
         else:
             method = f"Model {Path(model_name or '').name}"
             trials, notes = [], []
+            if seen := sum(bool(model.learned_from(example.recording)) for _, example in labelled):
+                notes.append(
+                    f"The model was trained on {seen} of these clips, so it will do worse on new ones. "
+                    "Leave --model out to cross-validate."
+                )
             for trial in try_model(model, labelled, settings):
                 trials.append(trial)
                 progress(len(trials) / len(labelled))

@@ -16,7 +16,7 @@ from ...features.io.files import check_outputs
 from ..datasets import Clip, find_clips, label_files, load_clips
 from ..datasets.paths import CLIP_SUFFIXES
 from ..messages import counted, listed, printable
-from ..types import BACKGROUND, Example
+from ..types import BACKGROUND
 from . import options
 from .batch import Failures, even_if_unread, is_model, note_handless, prior_setting, progress_bar, tell
 
@@ -90,21 +90,20 @@ def train(
 
     for note in notes:
         tell(note)
-    _say_what_was_learned(model, base, examples, output)
+    _say_what_was_learned(model, base, output)
     if failures.count:
         tell(f"Left out: {counted(failures.count, 'input')} with an error, named above.")
     _say_what_to_try(model, loaded[0][0], data, tiers, output)
     failures.exit_if_any()
 
 
-def _say_what_was_learned(
-    model: "Model", base: "Model | None", examples: Sequence[Example], output: Path
-) -> None:
+def _say_what_was_learned(model: "Model", base: "Model | None", output: Path) -> None:
     known = base.examples if base else {}
     gained = Counter(model.examples) - Counter(known)
     new = [sign for sign in model.signs if sign not in known]
     improved = [sign for sign in model.signs if sign in known and gained[sign]]
-    background = sum(example.signs == (BACKGROUND,) for example in examples)
+    had = base.clips if base else {}
+    background = sum(BACKGROUND in signs.difference(had.get(clip, ())) for clip, signs in model.clips.items())
     lines = []
     if new:
         source = counted(sum(gained[sign] for sign in new), "example")

@@ -1,6 +1,7 @@
 """A trained model, and the prior that training starts from."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -27,6 +28,8 @@ class Model:
     sentences: tuple[tuple[str, ...], ...] = ()
     """The training transcripts of more than one sign."""
     credit: str = ""
+    clips: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    """The signs that were learned from each clip, by its `clip_digest`. Release 0.1.0 recorded none."""
 
     @property
     def signs(self) -> tuple[str, ...]:
@@ -46,6 +49,10 @@ class Model:
             raise SigntrellisError(f"The model has no sign '{sign}'. `signtrellis show` lists its signs.")
         return self.vocabulary.chain_of_sign[sign]
 
+    def learned_from(self, recording: Recording) -> frozenset[str]:
+        """The signs, or BACKGROUND, that were trained on this recording."""
+        return self.clips.get(clip_digest(recording), frozenset())
+
     def mean_poses(self, sign: str) -> Recording:
         """The sign as a right-handed signer would make it, from its states' means."""
         return mean_poses(self.vocabulary, self.chain(sign))
@@ -57,21 +64,29 @@ class Model:
             raise SigntrellisError(f"The name '{new}' is empty or taken. Choose another.")
         names[self.chain(old)] = new
         sentences = tuple(tuple(new if sign == old else sign for sign in signs) for signs in self.sentences)
-        return replace(self, vocabulary=replace(self.vocabulary, names=tuple(names)), sentences=sentences)
+        clips = {digest: (it - {old}) | {new} if old in it else it for digest, it in self.clips.items()}
+        vocabulary = replace(self.vocabulary, names=tuple(names))
+        return replace(self, vocabulary=vocabulary, sentences=sentences, clips=clips)
 
     def without(self, sign: str) -> Self:
-        """A copy that does not know the sign."""
+        """A copy that does not know the sign, and can learn it from the same clips again."""
         kept = np.delete(np.arange(len(self.vocabulary.names)), self.chain(sign))
         if len(self.signs) == 1:
             raise SigntrellisError(f"'{sign}' is the model's only sign. Teach another first.")
         sentences = tuple(signs for signs in self.sentences if sign not in signs)
-        return replace(self, vocabulary=self.vocabulary.only(kept), sentences=sentences)
+        clips = {digest: left for digest, signs in self.clips.items() if (left := signs - {sign})}
+        return replace(self, vocabulary=self.vocabulary.only(kept), sentences=sentences, clips=clips)
 
     def save(self, path: str | Path) -> None:
 
         from .model_file import save_model
 
         save_model(self, path)
+
+
+def clip_digest(recording: Recording) -> str:
+    """Identifies a clip by its hand landmarks, whatever its file's name or clock."""
+    return recording.fingerprint[:8].hex()
 
 
 class TrainingPrior(NamedTuple):

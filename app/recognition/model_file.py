@@ -1,7 +1,7 @@
 """Reading and writing models and priors: a JSON header and plain arrays, each checked as it is read."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
@@ -90,8 +90,8 @@ class Contents:
             f"{self.path}: the {self.kind} is damaged ('{name}'). Restore it or make it again."
         )
 
-    def field(self, name: str, kind: type) -> Any:
-        return value if isinstance(value := self.header.get(name), kind) else self.refuse(name)
+    def field(self, name: str, kind: type, default: object = None) -> Any:
+        return value if isinstance(value := self.header.get(name, default), kind) else self.refuse(name)
 
     def array(
         self, name: str, shape: tuple[int, ...], low: float = -LARGEST_NUMBER, high: float = LARGEST_NUMBER
@@ -114,6 +114,7 @@ def save_model(model: Model, path: str | Path) -> None:
     vocabulary, statistics = model.vocabulary, model.vocabulary.statistics
     header = {name: getattr(model, name) for name in ("left_handed", "mirrors", "sentences", "credit")}
     header |= {"names": vocabulary.names, "config": asdict(vocabulary.config)}
+    header["clips"] = {digest: sorted(signs) for digest, signs in model.clips.items()}
     arrays = {"lengths": vocabulary.lengths, "examples": vocabulary.examples, "weights": model.weights}
     arrays |= {name: getattr(statistics, name) for name in ("frames", "visits", "seen", "means", "within")}
     arrays["drift"] = statistics.between_sequence
@@ -139,11 +140,11 @@ def load_model(name_or_path: str | Path) -> Model:
     """Read the model that `model_path` finds."""
     contents = Contents(model_path(name_or_path), "model")
     vocabulary, sentences = _read_vocabulary(contents), contents.field("sentences", list)
-    signs = vocabulary.chain_of_sign
-    if not all(
-        isinstance(it, list) and all(isinstance(w, str) and w in signs for w in it) for it in sentences
-    ):
+    clips = contents.field("clips", dict, {})
+    if not _are_lists_of(set(vocabulary.chain_of_sign), sentences):
         contents.refuse("sentences")
+    if not _are_lists_of(set(vocabulary.names), clips.values()):
+        contents.refuse("clips")
     return Model(
         vocabulary,
         contents.array("weights", INITIAL_WEIGHTS.shape, -1e3, 1e3),
@@ -151,11 +152,16 @@ def load_model(name_or_path: str | Path) -> Model:
         mirrors=contents.field("mirrors", bool),
         sentences=tuple(map(tuple, sentences)),
         credit=contents.field("credit", str),
+        clips={digest: frozenset(signs) for digest, signs in clips.items()},
     )
 
 
+def _are_lists_of(names: set[str], values: Iterable[object]) -> bool:
+    return all(isinstance(it, list) and all(isinstance(w, str) and w in names for w in it) for it in values)
+
+
 def _read_config(contents: Contents) -> ModelConfig:
-    values = IMPLIED_CONFIG | (contents.field("config", dict) if "config" in contents.header else {})
+    values = IMPLIED_CONFIG | contents.field("config", dict, {})
     if values.keys() != IMPLIED_CONFIG.keys() or not all(map(_is_valid_setting, values, values.values())):
         contents.refuse("config")
     return ModelConfig(**values)

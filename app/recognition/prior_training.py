@@ -13,7 +13,7 @@ from .fitting import expected_statistics, flat_start
 from .model import TrainingPrior
 from .rescoring import INITIAL_WEIGHTS
 from .sign_models import SignModels
-from .training import utterances_of, with_clips
+from .training import training_data, with_clips
 
 # Simulated vocabularies, as (signs, examples of each), and the most clips that each is tested on.
 VOCABULARIES, TESTS = ((2, 3), (3, 1), (4, 3), (6, 2), (8, 8), (12, 3), (25, 1), (25, 3), (25, 12)), 80
@@ -63,7 +63,7 @@ def _by_sign(corpus: Sequence[Example]) -> list[list[Example]]:
 
 
 def _fitted(examples: Sequence[Example], prior: Moments | None, config: TrainingConfig) -> SignModels:
-    earlier, clips, _ = utterances_of(examples, SignModels.empty(prior, config.model), config)
+    earlier, clips, *_ = training_data(examples, SignModels.empty(prior, config.model), config)
     return with_clips(earlier, clips, expected_statistics(flat_start(earlier, clips), clips))
 
 
@@ -91,5 +91,5 @@ def _simulate(
     tests = [
         tests[n] for n in random.permutation(len(tests))[:TESTS] if tests[n].signs[0] in vocabulary.names
     ]
-    clips = utterances_of(tests, vocabulary, config)[1]
+    clips = training_data(tests, vocabulary, config).utterances
     return [sample for clip in clips for sample in calibration_samples(vocabulary, clip, config)]

@@ -11,13 +11,14 @@ import numpy as np
 from ...features.errors import SigntrellisError
 from ...hmm.emissions.statistics import SufficientStatistics
 from ...hmm.inference import forward
+from ..messages import counted, listed
 from ..types import BACKGROUND, Example
 from .calibration import CalibrationSample, calibration_samples, fit_weights
 from .config import DEFAULT_TRAINING, TrainingConfig
 from .diagnostics import confusable_pairs, mirror_pairs
 from .fitting import Utterance, by_chain, expected_statistics, flat_start, force_align
 from .handedness import MirrorPosterior
-from .model import Model, TrainingPrior
+from .model import Model, TrainingPrior, clip_digest
 from .model_file import shipped_prior
 from .observations import any_raised, mirrored, observe, trimmed
 from .rescoring import INITIAL_WEIGHTS
@@ -32,6 +33,16 @@ class Training(NamedTuple):
     """Lines for the user."""
 
 
+class TrainingData(NamedTuple):
+    vocabulary: SignModels
+    """With an untrained chain for each new sign and garbage model."""
+    utterances: list[Utterance]
+    sources: list[int]
+    """The number of the example that each utterance came from."""
+    notes: list[str]
+    """On what was left out."""
+
+
 def train_model(
     examples: Sequence[Example],
     *,
@@ -40,15 +51,15 @@ def train_model(
     config: TrainingConfig = DEFAULT_TRAINING,
     progress: Callable[[float], None] | None = None,
 ) -> Training:
-    """Train a model, or add to a copy of `base`, which brings its own prior and `ModelConfig`."""
+    """Train a model, or add to a copy of `base`, which brings its own prior and `ModelConfig`.
+
+    Clips that `base` already has are skipped. Copies of a clip within `examples` each count.
+    """
     report = progress or (lambda _: None)
     base = base or _untrained(shipped_prior() if isinstance(prior, str) else prior, config)
-    # Inside a sentence, the background is only what lies between its signs.
-    examples = [
-        example._replace(signs=tuple(sign for sign in example.signs if sign != BACKGROUND) or (BACKGROUND,))
-        for example in examples
-    ]
-    earlier, utterances, notes = utterances_of(examples, base.vocabulary, config)
+    examples, notes = _new_examples(examples, base)
+    earlier, utterances, sources, left_out = training_data(examples, base.vocabulary, config)
+    notes += left_out
     if not utterances:
         return Training(base, notes)
     report(0.15)
@@ -59,7 +70,17 @@ def train_model(
         utterances = [it._replace(rows=mirrored(it.rows)) for it in utterances]
     utterances = _all_right_handed(earlier, utterances, config)
     aligner = flat_start(earlier, utterances)
-    clips = [clip for utterance in utterances for clip in force_align(aligner, utterance)]
+    digests = [clip_digest(example.recording) for example in examples]
+    # A sentence may come again for one sign that was removed or corrected. Its other signs don't count twice.
+    clips = [
+        clip
+        for utterance, source in zip(utterances, sources, strict=True)
+        for clip in force_align(aligner, utterance)
+        if earlier.names[clip.chains[0]] not in base.clips.get(digests[source], ())
+    ]
+    learned = dict(base.clips)
+    for source in sources:
+        learned[digests[source]] = learned.get(digests[source], frozenset()).union(examples[source].signs)
     report(0.35)
 
     vocabulary, samples = _cross_validated(earlier, aligner, clips, config, report)
@@ -71,7 +92,8 @@ def train_model(
         weights=fit_weights(samples, base.weights, config),
         left_handed=left_handed,
         mirrors=base.mirrors and not images,
-        sentences=base.sentences + tuple(example.signs for example in examples if len(example.signs) > 1),
+        sentences=base.sentences + tuple(examples[n].signs for n in sources if len(examples[n].signs) > 1),
+        clips=learned,
     )
     report(1.0)
     return Training(model, notes + _notes_on_pairs(images, confusable))
@@ -82,39 +104,64 @@ def _untrained(prior: TrainingPrior | None, config: TrainingConfig) -> Model:
     return Model(SignModels.empty(moments, config.model), weights, credit=credit)
 
 
+def _new_examples(examples: Sequence[Example], base: Model) -> tuple[list[Example], list[str]]:
+    """The examples that `base` has not yet learned under their labels, and notes on those that it has."""
+    new, repeats, relabelled = [], [], []
+    for number, example in enumerate(examples, 1):
+        # Inside a sentence, the background is only what lies between its signs.
+        signs = tuple(sign for sign in example.signs if sign != BACKGROUND) or (BACKGROUND,)
+        name, known = example.name or f"Example {number}", base.learned_from(example.recording)
+        if known.issuperset(signs):
+            repeats.append(name)
+            continue
+        new.append(example._replace(signs=signs, name=name))
+        if others := sorted(known.difference(signs)):
+            relabelled.append(f"{name} (as {' and '.join(map(repr, others))})")
+    notes = []
+    if repeats:
+        notes.append(
+            f"Skipped {counted(len(repeats), 'clip')} that the model already has: {listed(repeats, 3)}"
+        )
+    if relabelled:
+        notes.append(
+            f"The model already has {counted(len(relabelled), 'clip')} under another label, and now has both "
+            f"labels: {listed(relabelled, 3)}. If the old label is wrong, train again without that model."
+        )
+    return new, notes
+
+
 def _notes_on_pairs(images: list[tuple[str, str]], confusable: list[tuple[str, str]]) -> list[str]:
     notes = [
         f"'{one}' and '{other}' mirror each other, so this model never tries the mirror image by itself. "
         "A signer who leads with the other hand needs --hand."
         for one, other in images[:1]
     ]
-    listed = ", ".join(f"'{one}' and '{other}'" for one, other in confusable[:_MOST_PAIRS_NAMED])
+    named = ", ".join(f"'{one}' and '{other}'" for one, other in confusable[:_MOST_PAIRS_NAMED])
     more = f" ({len(confusable)} pairs in all)" if len(confusable) > _MOST_PAIRS_NAMED else ""
-    return [*notes, f"These look very alike and may be confused: {listed}{more}."] if confusable else notes
+    return [*notes, f"These look very alike and may be confused: {named}{more}."] if confusable else notes
 
 
-def utterances_of(
-    examples: Sequence[Example], start: SignModels, config: TrainingConfig
-) -> tuple[SignModels, list[Utterance], list[str]]:
-    """`start` with an untrained chain for each new sign, the usable examples, and notes on the others."""
+def training_data(examples: Sequence[Example], start: SignModels, config: TrainingConfig) -> TrainingData:
+    """Turn the examples that show a raised hand into utterances, for adding to `start`."""
     usable, background, notes = [], [], []
-    for number, example in enumerate(examples, 1):
+    for number, example in enumerate(examples):
         rows = trimmed(observe(example.recording))
         shown = rows[any_raised(rows)]
         if example.signs == (BACKGROUND,):
-            background += np.array_split(shown, max(round(len(shown) / config.garbage_steps), 1))
+            pieces = np.array_split(shown, max(round(len(shown) / config.garbage_steps), 1))
+            background += [(number, piece) for piece in pieces if len(piece) >= config.min_steps]
         elif len(shown) >= config.min_steps * len(example.signs):
-            usable.append((example, rows if len(example.signs) == 1 else shown))
+            usable.append((number, rows if len(example.signs) == 1 else shown))
         else:
             cause = (
                 "no hand was raised for long enough" if example.recording.shows_hand else "no hand was seen"
             )
-            notes.append(f"{example.name or f'Example {number}'}: left out, because {cause}.")
+            notes.append(f"{example.name}: left out, because {cause}.")
 
     durations: dict[str, list[float]] = {}
-    for example, rows in usable:
-        for sign in example.signs:
-            durations.setdefault(sign, []).append(len(rows) / len(example.signs))
+    for number, rows in usable:
+        for sign in examples[number].signs:
+            durations.setdefault(sign, []).append(len(rows) / len(examples[number].signs))
     labelled = {sign for example in examples for sign in example.signs}
     for sign in sorted(labelled - {*durations, *start.names, BACKGROUND}):
         notes.append(f"'{sign}' is not in the model, because none of its clips shows a raised hand.")
@@ -124,17 +171,18 @@ def utterances_of(
         )
 
     new = sorted(durations.keys() - set(start.names))
-    garbage = [rows for rows in background if len(rows) >= config.min_steps]
-    chosen = np.linspace(0, len(garbage) - 1, min(len(garbage), config.max_garbage_models)).astype(int)
-    garbage = [garbage[number] for number in chosen]
-    usual = [*(float(np.median(durations[sign])) for sign in new), *map(len, garbage)]
+    chosen = np.linspace(0, len(background) - 1, min(len(background), config.max_garbage_models)).astype(int)
+    garbage = [background[index] for index in chosen]
+    usual = [*(float(np.median(durations[sign])) for sign in new), *(len(rows) for _, rows in garbage)]
     vocabulary = start.extended([*new, *[BACKGROUND] * len(garbage)], usual)
     utterances = [
-        Utterance(rows, tuple(vocabulary.chain_of_sign[sign] for sign in example.signs), example.signer)
-        for example, rows in usable
+        Utterance(
+            rows, tuple(vocabulary.chain_of_sign[sign] for sign in examples[n].signs), examples[n].signer
+        )
+        for n, rows in usable
     ]
-    utterances += [Utterance(rows, (n,)) for n, rows in enumerate(garbage, len(start.names) + len(new))]
-    return vocabulary, utterances, notes
+    utterances += [Utterance(rows, (n,)) for n, (_, rows) in enumerate(garbage, len(start.names) + len(new))]
+    return TrainingData(vocabulary, utterances, [number for number, _ in usable + garbage], notes)
 
 
 def with_clips(earlier: SignModels, clips: Sequence[Utterance], *parts: SufficientStatistics) -> SignModels:

@@ -107,7 +107,18 @@ def test_damaged_bytes_never_crash(tmp_path, content):
 @SEEDED
 @given(
     field=st.sampled_from(
-        ["format", "version", "features", "names", "left_handed", "mirrors", "sentences", "credit"]
+        [
+            "format",
+            "version",
+            "features",
+            "names",
+            "left_handed",
+            "mirrors",
+            "sentences",
+            "credit",
+            "clips",
+            "config",
+        ]
     ),
     value=st.recursive(
         st.none() | st.booleans() | st.integers() | st.sampled_from(["", "yes", "_background"]), st.lists
