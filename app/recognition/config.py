@@ -46,6 +46,7 @@ class TrainingConfig:
     model: ModelConfig = ModelConfig()  # of a new model; one that is added to keeps its own
     mirror: MirrorConfig = MirrorConfig()
     min_steps: int = 2  # with a raised hand, for each sign of a clip
+    min_dominance: float = 0.15  # of the left hand, for a training clip to be tried in the mirror
     garbage_steps: int = 30  # of background footage, for each garbage model
     max_garbage_models: int = 100  # added in one run
     folds: int = 3  # of the cross-validation that calibrates the probabilities

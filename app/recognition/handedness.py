@@ -36,9 +36,9 @@ class MirrorPosterior(NamedTuple):
             return [mirrored(rows) if self.log_odds > 0 else rows]
         return [rows, mirrored(rows)]
 
-    def log_likelihood_ratio(self, rows: np.ndarray, gain: float = 0.0) -> float:
-        """The evidence for the mirror in a segment whose mirror image fits `gain` nats a step better."""
-        return self.config.fit_scale * gain - self.config.dominance_scale * hand_dominance(rows)
+    def log_likelihood_ratio(self, gain: float = 0.0, dominance: float = 0.0) -> float:
+        """The evidence for the mirror if it fits `gain` nats a step better, given the `hand_dominance`."""
+        return self.config.fit_scale * gain - self.config.dominance_scale * dominance
 
     def updated(self, log_likelihood_ratio: float) -> "MirrorPosterior":
         return self._replace(log_odds=self.log_odds + log_likelihood_ratio)

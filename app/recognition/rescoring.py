@@ -12,7 +12,7 @@ import numpy as np
 from ...hmm.inference import forward, forward_backward
 from ...hmm.jit import kernel
 from ..types import BACKGROUND, Candidate
-from .handedness import MirrorPosterior
+from .handedness import MirrorPosterior, hand_dominance
 from .model import Model
 from .observations import HANDSHAPE_STREAMS, LOCATION_STREAMS
 from .sign_models import SignModels
@@ -87,7 +87,8 @@ def rescore(
     """
     vocabulary, found = model.vocabulary, {}
     hypotheses = [score_segment(vocabulary, it) for it in mirror.hypotheses(rows)]
-    evidence = mirror.log_likelihood_ratio(rows, float(hypotheses[-1].fits.max() - hypotheses[0].fits.max()))
+    gain = float(hypotheses[-1].fits.max() - hypotheses[0].fits.max())
+    evidence = mirror.log_likelihood_ratio(gain, hand_dominance(rows))
     for share, scores in zip(mirror.updated(evidence).probabilities, hypotheses, strict=True):
         if share < 0.01:
             continue

@@ -17,7 +17,7 @@ from .calibration import CalibrationSample, calibration_samples, fit_weights
 from .config import DEFAULT_TRAINING, TrainingConfig
 from .diagnostics import confusable_pairs, mirror_pairs
 from .fitting import Utterance, by_chain, expected_statistics, flat_start, force_align
-from .handedness import MirrorPosterior
+from .handedness import MirrorPosterior, hand_dominance
 from .model import Model, TrainingPrior, clip_digest
 from .model_file import shipped_prior
 from .observations import any_raised, mirrored, observe, trimmed
@@ -65,7 +65,8 @@ def train_model(
     report(0.15)
 
     mirror = MirrorPosterior.expecting(base.left_handed, config.mirror, certain=not base.mirrors)
-    left_handed = mirror.updated(sum(mirror.log_likelihood_ratio(it.rows) for it in utterances)).log_odds > 0
+    dominance = sum(hand_dominance(it.rows) for it in utterances)
+    left_handed = mirror.updated(mirror.log_likelihood_ratio(dominance=dominance)).log_odds > 0
     if left_handed:
         utterances = [it._replace(rows=mirrored(it.rows)) for it in utterances]
     utterances = _all_right_handed(earlier, utterances, config)
@@ -198,7 +199,7 @@ def _all_right_handed(
 ) -> list[Utterance]:
     """Mirror the clips of a left-handed minority. A clip led by the left hand is compared with the others."""
     prior = MirrorPosterior.expecting(False, config.mirror)
-    suspect = [len(it.chains) == 1 and prior.log_likelihood_ratio(it.rows) > 0 for it in utterances]
+    suspect = [len(it.chains) == 1 and hand_dominance(it.rows) < -config.min_dominance for it in utterances]
     trusted = [it for it, doubted in zip(utterances, suspect, strict=True) if not doubted]
     trained = {index for it in trusted for index in it.chains} | set(
         np.flatnonzero(earlier.examples).tolist()
@@ -213,7 +214,8 @@ def _all_right_handed(
         hypotheses = prior.hypotheses(clip.rows)
         frames = [emission.log_likelihoods(emission.prepare(rows), columns) for rows in hypotheses]
         plain, image = (forward(it - it[:, -1:], topology).log_likelihoods[0] / len(it) for it in frames)
-        posterior = prior.updated(prior.log_likelihood_ratio(clip.rows, image - plain))
+        # Its dominance is what selected the clip, so only the fit counts here.
+        posterior = prior.updated(prior.log_likelihood_ratio(image - plain))
         return clip._replace(rows=hypotheses[int(posterior.log_odds > 0)])
 
     return [likelier(it) if doubted else it for it, doubted in zip(utterances, suspect, strict=True)]
