@@ -1,4 +1,6 @@
 import json
+import pickle
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from signtrellis.app.recognition.classify import classify_recording
-from signtrellis.app.recognition.model_file import load_model, load_prior, model_path, shipped_prior
+from signtrellis.app.recognition.config import ModelConfig, TrainingConfig
+from signtrellis.app.recognition.model_file import (
+    IMPLIED_CONFIG,
+    load_model,
+    load_prior,
+    model_path,
+    shipped_prior,
+)
 from signtrellis.app.recognition.prior_training import learn_prior
 from signtrellis.app.recognition.training import train_model
 from signtrellis.app.types import STARTERS
@@ -174,3 +183,22 @@ def test_a_prior_is_learned_saved_and_used(tmp_path):
 def test_a_version_1_model_gives_the_log_probabilities_of_the_first_release(clip, scores):
     found = classify_recording(load_model(VERSION_1), Recording.load(clip)).candidates
     assert {sign: np.log(probability) for sign, probability in found} == pytest.approx(scores, abs=0.005)
+
+
+def test_a_model_keeps_its_settings_when_saved_pickled_and_added_to(tmp_path):
+    settings = ModelConfig(heavy_tails=False, handshape_directions=20, max_states=20, swap_cost=9)
+    model = train_model(examples("hello", "yes"), config=TrainingConfig(model=settings)).model
+    pickle.loads(pickle.dumps(model)).save(tmp_path / "own.model")
+    loaded = load_model(tmp_path / "own.model")
+    assert train_model(examples("peace"), base=loaded).model.vocabulary.config == settings
+
+
+def test_a_file_without_settings_takes_none_from_the_defaults():
+    assert IMPLIED_CONFIG.keys() == asdict(ModelConfig()).keys()
+    assert asdict(load_model(VERSION_1).vocabulary.config) == IMPLIED_CONFIG
+
+
+@pytest.mark.parametrize("value", [0, 1, 1e4, -1, 0.5, float("nan"), "1"])
+def test_odd_settings_never_crash(tmp_path, value):
+    for name in IMPLIED_CONFIG:
+        works_or_is_refused(rewritten(tmp_path / "odd.model", {"config": {name: value}}))
