@@ -128,8 +128,9 @@ class Feedback:
         model = self._recogniser.model
         if model is None or movement is None or movement.start <= self._explained_until:
             return None
-        sign, probability = classify(movement.recording, model).candidates[0]
-        return Detection(sign, movement.start, movement.end, probability, movement.end)
+        for sign, probability in classify(movement.recording, model).candidates[:1]:
+            return Detection(sign, movement.start, movement.end, probability, movement.end)
+        return None
 
     def _keep(self, detection: Detection, *, reported: bool) -> None:
         recording = self._cutter.excerpt(

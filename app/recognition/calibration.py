@@ -54,11 +54,12 @@ def fit_weights(
     def log_sum(scores: np.ndarray) -> tuple[float, np.ndarray]:
         """The weighted total of each sample's log-sum-exp, and its gradient."""
         totals = np.logaddexp.reduceat(scores, np.cumsum(sizes) - sizes)
-        return shares @ totals, (shares.repeat(sizes) * np.exp(scores - totals.repeat(sizes))) @ features
+        posteriors = np.exp(scores - totals.repeat(sizes))
+        return float(shares @ totals), (shares.repeat(sizes) * posteriors) @ features
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores, pull = features @ weights, penalties * (weights - start)
         every, right = log_sum(scores), log_sum(np.where(correct, scores, -np.inf))
-        return every[0] - right[0] + pull @ (weights - start) / 2, every[1] - right[1] + pull
+        return every[0] - right[0] + float(pull @ (weights - start)) / 2, every[1] - right[1] + pull
 
     return minimize(loss, start, jac=True, method="BFGS", tol=1e-3).x
