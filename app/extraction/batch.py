@@ -3,20 +3,23 @@
 import sys
 from collections import deque
 from collections.abc import Generator, Iterable
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from tqdm import tqdm
 
 from ...features.errors import SigntrellisError
 from ...features.io.media import is_video
 from ...features.recording import Recording
+from ...features.tracker.weights import load_weights
 from ..messages import counted
+from ..parallel import ProcessPool, available_cores
 from .cache import entry_for, read_entry
-from .chunks import Chunk, join_chunks, plan_chunks
-from .pools import Pool, ThisProcess, Workers, available_cores
+from .chunks import Chunk, join_chunks, plan_chunks, track_chunk, track_in_worker
+from .cluster import Cluster
 
 # Enough files in hand that short clips keep every worker busy behind a long one.
 _FILES_AHEAD_PER_WORKER = 32
@@ -66,16 +69,18 @@ def load_recordings(
 
 @dataclass
 class _File:
+    path: Path
     result: Recording | SigntrellisError | None = None
-    parts: list[Future[Recording]] = field(default_factory=list)
+    tasks: list[Any] = field(default_factory=list)
     entry: Path | None = None
+    """Where to cache the result."""
 
 
 class _Batch:
     def __init__(self, count: int, jobs: int, scheduler: str | None, cache: bool) -> None:
         self._count, self._jobs, self._scheduler = count, jobs, scheduler
         self._reads_cache = self._writes_cache = cache
-        self._pool: Pool | None = None
+        self._pool: ProcessPool[Chunk, Recording] | Cluster | None = None
 
     @property
     def files_ahead(self) -> int:
@@ -84,12 +89,12 @@ class _Batch:
     def begin(self, path: Path) -> _File:
         try:
             if not is_video(path):
-                return _File(Recording.load(path))
+                return _File(path, Recording.load(path))
             entry = entry_for(path) if self._reads_cache else None
             if entry and (cached := read_entry(entry)) is not None:
-                return _File(cached)
+                return _File(path, cached)
         except SigntrellisError as error:
-            return _File(error)
+            return _File(path, error)
         # Outside the `try`: if OpenCV can't be loaded, that is no fault of this file.
         from ...features.io.video import Video
 
@@ -97,42 +102,22 @@ class _Batch:
             with Video(path) as video:
                 chunks = plan_chunks(video)
         except SigntrellisError as error:
-            return _File(error)
-        self._pool = self._pool or self._open_pool(chunks)
-        return _File(parts=[self._pool.submit(chunk) for chunk in chunks], entry=entry)
+            return _File(path, error)
+        if self._count == len(chunks) == 1 and not self._scheduler:
+            return _File(path, self._track_here(chunks[0]), entry=entry)
+        pool = self._pool = self._pool or self._open_pool()
+        try:
+            return _File(path, tasks=[pool.submit(chunk) for chunk in chunks], entry=entry)
+        except SigntrellisError as error:
+            return _File(path, error)
 
     def finish(self, file: _File, bar: tqdm) -> Recording | SigntrellisError:
         done = round(bar.n) + 1
-        try:
-            return self._collect(file, bar) if file.result is None else file.result
-        except SigntrellisError as error:
-            for part in file.parts if isinstance(self._pool, Workers) else ():
-                part.cancel()
-            return error
-        finally:
-            bar.n = done
-
-    def close(self) -> None:
-        if self._pool:
-            self._pool.close()
-
-    def _open_pool(self, first: list[Chunk]) -> Pool:
-        if self._scheduler:
-            from .cluster import Cluster
-
-            return Cluster(self._scheduler)
-        return ThisProcess(self._jobs) if self._count == len(first) == 1 else Workers(self._jobs)
-
-    def _collect(self, file: _File, bar: tqdm) -> Recording:
-        parts = []
-        for part in file.parts:
-            bar.refresh()
-            parts.append(part.result())
-            bar.n += 0.999 / len(file.parts)
-        recording = join_chunks(parts)
-        if file.entry and self._writes_cache:
+        result = self._collect(file, bar) if file.result is None else file.result
+        bar.n = done
+        if file.entry and self._writes_cache and isinstance(result, Recording):
             try:
-                recording.save(file.entry)
+                result.save(file.entry)
             except SigntrellisError:
                 self._writes_cache = False
                 tqdm.write(
@@ -140,4 +125,44 @@ class _Batch:
                     "tracked again next time. Free space, or set SIGNTRELLIS_CACHE to another folder.",
                     file=sys.stderr,
                 )
-        return recording
+        return result
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.close()
+
+    def _track_here(self, chunk: Chunk) -> Recording | SigntrellisError:
+        """A lone clip is done before a worker could start. Spare cores decode it."""
+        from ...features.tracker.tracker import Tracker
+
+        with Tracker() as tracker:
+            try:
+                return track_chunk(tracker, chunk, threads=min(self._jobs, 4))
+            except SigntrellisError as error:
+                return error
+
+    def _open_pool(self) -> ProcessPool[Chunk, Recording] | Cluster:
+        if self._scheduler:
+            return Cluster(self._scheduler)
+        # Here rather than in each worker, so that there is one download and the user hears of it.
+        load_weights()
+        return ProcessPool(track_in_worker, self._jobs)
+
+    def _collect(self, file: _File, bar: tqdm) -> Recording | SigntrellisError:
+        assert self._pool
+        parts, share = [], 0.999 / len(file.tasks)
+        try:
+            while file.tasks:
+                bar.refresh()
+                parts.append(self._pool.result(file.tasks.pop(0)))
+                bar.n += share
+            return join_chunks(parts)
+        except SigntrellisError as error:
+            failure = error
+        except BrokenExecutor:
+            failure = SigntrellisError(
+                f"{file.path}: the process tracking it kept dying. If memory is short, try --jobs 1; "
+                "otherwise save the video again as an H.264 MP4."
+            )
+        self._pool.cancel(file.tasks)
+        return failure

@@ -24,11 +24,11 @@ _per_thread = threading.local()
 
 
 class Chunk(NamedTuple):
+    """A video from `start` until before `end`, in seconds."""
+
     path: str
     start: float = 0.0
     end: float = math.inf
-    threads: int = 1
-    """More than one if there are cores to spare for decoding."""
 
 
 def plan_chunks(video: "Video") -> list[Chunk]:
@@ -41,19 +41,20 @@ def plan_chunks(video: "Video") -> list[Chunk]:
     return [Chunk(str(video.path), start, end) for start, end in pairwise([*bounds, math.inf])]
 
 
-def track_chunk(tracker: "Tracker", chunk: Chunk) -> Recording:
+def track_chunk(tracker: "Tracker", chunk: Chunk, threads: int = 1) -> Recording:
+    """A chunk's landmarks. Give more `threads` if there are cores to spare for decoding."""
     from ...features.io.video import Video
 
     tracker.reset()
-    with Video(chunk.path, threads=chunk.threads) as video:
+    with Video(chunk.path, threads=threads) as video:
         frames = video.tracked_frames(max(chunk.start - _LEAD_IN, 0), chunk.end)
-        with closing(_read_ahead(frames) if chunk.threads > 1 else frames) as frames:
+        with closing(_read_ahead(frames) if threads > 1 else frames) as frames:
             tracked = map(tracker.push, frames)
             return Recording.from_frames(one for one in tracked if one and one.time >= chunk.start)
 
 
-def track_with_kept_tracker(chunk: Chunk) -> Recording:
-    """For a worker, which keeps one tracker for each of its threads."""
+def track_in_worker(chunk: Chunk) -> Recording:
+    """`track_chunk` with a tracker that this thread keeps for its next chunk."""
     from ...features.io.opencv import cv2
     from ...features.tracker.tracker import Tracker
 
@@ -64,11 +65,9 @@ def track_with_kept_tracker(chunk: Chunk) -> Recording:
 
 
 def join_chunks(parts: Sequence[Recording]) -> Recording:
-    return Recording(*(np.concatenate(arrays) for arrays in zip(*map(arrays_of, parts), strict=True)))
-
-
-def arrays_of(recording: Recording) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    return recording.time, recording.hands, recording.face
+    """One recording from those of a video's chunks, in order."""
+    arrays = zip(*((part.time, part.hands, part.face) for part in parts), strict=True)
+    return Recording(*map(np.concatenate, arrays))
 
 
 def _read_ahead(frames: Iterator[Frame]) -> Generator[Frame]:

@@ -2,36 +2,45 @@ import os
 import signal
 import subprocess
 import sys
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
 
 import psutil
 import pytest
 from running import PATIENCE, until
 
-# Each item gives the id of the process that did it. Item 3 is `{third}` in any process but the first.
-SCRIPT = """
-import multiprocessing, os, sys, time
-from signtrellis.app import parallel as cores
+from signtrellis.app.parallel import ProcessPool
 
-def work(item):
-    if item == 3 and multiprocessing.parent_process():
+# Each item gives the id of the process that did it. Item 3 is `{third}` in any process but the first.
+WORK = """
+import os, time
+
+def work(first, item):
+    if item == 3 and os.getpid() != first:
         {third}
     return item, os.getpid()
+"""
+# It has no `__main__` guard.
+SCRIPT = """
+import functools, os, sys
+from signtrellis.app import parallel
+from work import work
 
-if __name__ == "__main__":
-    cores.PATIENCE_SECONDS = {patience}
-    cores._CHUNK_SECONDS = 0
-    try:
-        for item, process in cores.parallel_map(work, range(8), 2):
-            print(item, "here" if process == os.getpid() else "away", flush=True)
-    except KeyboardInterrupt:
-        sys.exit(130)
+parallel.PATIENCE_SECONDS = {patience}
+parallel._BATCH_SECONDS = 0
+try:
+    for item, process in parallel.parallel_map(functools.partial(work, os.getpid()), range(8), 2):
+        print(item, "here" if process == os.getpid() else "away", flush=True)
+except KeyboardInterrupt:
+    sys.exit(130)
 """
 
 
 @pytest.fixture
 def start(tmp_path):
     def start(third="pass", patience=0):
-        (tmp_path / "script.py").write_text(SCRIPT.format(third=third, patience=patience))
+        (tmp_path / "work.py").write_text(WORK.format(third=third))
+        (tmp_path / "script.py").write_text(SCRIPT.format(patience=patience))
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         return subprocess.Popen([sys.executable, tmp_path / "script.py"], start_new_session=True, **pipes)
 
@@ -51,6 +60,18 @@ def test_only_a_long_run_moves_to_other_processes(start):
 
 def test_the_work_of_a_process_that_dies_is_still_done(start):
     assert places(start("os._exit(1)"))[3] == "here"
+
+
+def test_only_the_task_that_kills_its_worker_fails_and_cancelling_spares_the_others():
+    with closing(ProcessPool(eval, 2)) as pool:
+        first, fatal, endless, last = map(
+            pool.submit, ["1", "__import__('os')._exit(1)", "__import__('time').sleep(600)", "2"]
+        )
+        assert pool.result(first) == 1
+        with pytest.raises(BrokenExecutor):
+            pool.result(fatal)
+        pool.cancel([endless])
+        assert pool.result(last) == 2
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")

@@ -16,7 +16,7 @@ from running import PATIENCE, Running, until
 
 from signtrellis.app.extraction import batch as loading
 from signtrellis.app.extraction import cache as cache_module
-from signtrellis.app.extraction import load_recording, load_recordings, pools
+from signtrellis.app.extraction import load_recording, load_recordings
 from signtrellis.features.errors import SigntrellisError
 from signtrellis.features.io.video import read_frames
 from signtrellis.features.recording import Recording
@@ -37,7 +37,7 @@ def workers(parent=None):
     found = []
     for child in psutil.Process(parent).children():
         with suppress(psutil.Error):
-            found += [child] * any("worker import serve" in word for word in child.cmdline())
+            found += [child] * any("LokyProcess" in word for word in child.cmdline())
     return found
 
 
@@ -155,7 +155,6 @@ def test_a_full_or_read_only_cache_costs_one_line_and_no_result(
         raise OSError(fault, os.strerror(fault))
 
     monkeypatch.setattr(os, "fsync", refuse)
-    monkeypatch.setattr(loading, "Workers", pools.ThisProcess)
     assert all(map(same, list(load_recordings(clips[:2])), expected))
     (line,) = capsys.readouterr().err.splitlines()
     assert "SIGNTRELLIS_CACHE" in line
@@ -171,9 +170,16 @@ def test_a_killed_worker_is_replaced(clips, expected):
     assert all(same(*pair) for pair in zip(found, expected, strict=True))
 
 
+class Fatal:
+    """Ends the process that unpickles it."""
+
+    def __reduce__(self):
+        return os._exit, (139,)
+
+
 def test_a_video_that_kills_every_worker_gets_one_line(clips, monkeypatch):
-    monkeypatch.setattr(pools, "_START_WORKER", "import os; input(); os._exit(139)")
-    for clip, result in zip(clips, load_recordings(clips), strict=True):
+    monkeypatch.setattr(loading, "track_in_worker", Fatal())
+    for clip, result in zip(clips[:2], load_recordings(clips[:2], jobs=1), strict=True):
         assert isinstance(result, SigntrellisError)
         assert str(result).startswith(f"{clip}: the process tracking it kept dying")
 
@@ -199,8 +205,7 @@ import sys, psutil
 from signtrellis.app.extraction import load_recordings
 results = load_recordings([sys.argv[1], *[sys.argv[2]] * 2000], jobs=1)
 next(results)
-(worker,) = psutil.Process().children()
-worker.suspend()
+(worker,) = (it for it in psutil.Process().children() if "LokyProcess" in str(it.cmdline()))
 print(worker.pid)
 """
     done = subprocess.run(
