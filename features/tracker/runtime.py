@@ -4,6 +4,7 @@
 where its time goes. `ImageEmbedder` returns the raw outputs of any image network, which leaves both to us.
 """
 
+import ctypes
 import importlib
 import os
 import sys
@@ -11,7 +12,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from types import ModuleType, SimpleNamespace
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -20,11 +21,13 @@ from ..errors import SigntrellisError
 
 # MediaPipe imports these for plotting and microphones, which takes five times as long as the rest of it.
 _UNUSED_IMPORTS = ("matplotlib", "matplotlib.pyplot", "sounddevice")
+_C_INTERFACE_VERSION = "0.10.32"
 _starting = threading.Lock()
-_reading = threading.local()
 
 
 class TfliteModel:
+    """One network, which takes square pictures of `side` pixels."""
+
     def __init__(self, weights: bytes, side: int) -> None:
         self.side = side
         with _starting:
@@ -39,14 +42,27 @@ class TfliteModel:
     def __call__(self, rgb: np.ndarray) -> list[np.ndarray]:
         """The network's outputs, each flattened, for a square picture of `side` pixels."""
         image = self._mediapipe.Image(self._mediapipe.ImageFormat.SRGB, rgb)
-        _reading.ours = True
-        try:
-            return [output.embedding for output in self._embedder.embed(image).embeddings]
-        finally:
-            _reading.ours = False
+        if self._mediapipe.__version__ == _C_INTERFACE_VERSION:
+            return self._run_through_c(image)
+        return [output.embedding for output in self._embedder.embed(image).embeddings]
 
     def close(self) -> None:
         self._embedder.close()
+
+    def _run_through_c(self, image: Any) -> list[np.ndarray]:
+        """As `embed`, which in this release copies outputs through a list, at 6% of all tracking time."""
+        from mediapipe.tasks.python.components.containers.embedding_result_c import EmbeddingResultC
+
+        library, result = self._embedder._lib, EmbeddingResultC()
+        library.MpImageEmbedderEmbedImage(
+            self._embedder._handle, image._image_ptr, None, ctypes.byref(result)
+        )
+        outputs = [
+            np.ctypeslib.as_array(output.float_embedding, [output.values_count]).astype(float)
+            for output in result.embeddings[: result.embeddings_count]
+        ]
+        library.MpImageEmbedderCloseResult(ctypes.byref(result))
+        return outputs
 
 
 class _Deferred(ModuleType):
@@ -65,32 +81,12 @@ def _import_mediapipe() -> Any:
     }
     sys.modules.update(deferred)
     try:
-        mediapipe = importlib.import_module("mediapipe")
+        return importlib.import_module("mediapipe")
     except ImportError as error:
         raise SigntrellisError(f"MediaPipe can't be loaded ({error}). Install signtrellis again.") from error
     finally:
         for name in deferred:
             del sys.modules[name]
-    _speed_up_results(mediapipe.tasks.vision.ImageEmbedderResult)
-    return mediapipe
-
-
-def _speed_up_results(result_type: Any) -> None:
-    """MediaPipe copies outputs through a list, which takes a seventh of a palm search. Copy ours whole."""
-    # Releases before its C interface return arrays already.
-    if (by_list := getattr(result_type, "from_ctypes", None)) is None:
-        return
-
-    def from_ctypes(result: Any) -> Any:
-        if not getattr(_reading, "ours", False):
-            return by_list(result)
-        outputs = result.embeddings[: result.embeddings_count]
-        arrays = (
-            np.ctypeslib.as_array(one.float_embedding, [one.values_count]).astype(float) for one in outputs
-        )
-        return result_type([SimpleNamespace(embedding=array) for array in arrays])
-
-    result_type.from_ctypes = staticmethod(from_ctypes)
 
 
 @contextmanager
