@@ -118,10 +118,10 @@ class ProcessPool(Generic[Item, Result]):
                 self._tasks[task] = item, self._send(item)
 
     def _start(self, first: Item) -> Future[Result]:
-        from joblib.externals import loky
+        from joblib.externals.loky import ProcessPoolExecutor, backend
 
-        watched, self._lifeline = loky.backend.get_context().Pipe(duplex=False)
-        self._executor = loky.ProcessPoolExecutor(
+        watched, self._lifeline = backend.get_context().Pipe(duplex=False)
+        self._executor = ProcessPoolExecutor(
             self.size, initializer=_begin, initargs=(self._work, watched), env=_WORKER_ENVIRONMENT
         )
         future = self._executor.submit(_do, first)

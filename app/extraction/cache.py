@@ -41,8 +41,12 @@ def read_entry(entry: Path) -> Recording | None:
 
 @cache
 def _tracker_digest() -> bytes:
-    """The tracker's settings are constants in its source, so any change to that source starts afresh."""
+    """Covers the tracker's source, its default settings included, so that any change starts afresh."""
     folder = Path(features.__file__).parent
     sources = [folder / "io" / f"{name}.py" for name in ("media", "truncation", "video")]
-    sources += [*sorted(folder.glob("tracker/*.py")), Path(__file__).with_name("chunks.py")]
+    sources += [
+        folder / "geometry.py",
+        *sorted(folder.glob("tracker/*.py")),
+        Path(__file__).with_name("chunks.py"),
+    ]
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()

@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,13 +46,12 @@ def open_source(
 
     Without `every_frame` a video leaves out the frames that the tracker would skip, which saves work.
     """
-    with ExitStack() as stack:
-        if isinstance(source, int):
-            camera = _CameraSource(source)
-            stack.callback(camera.close)
+    if isinstance(source, int):
+        with closing(_CameraSource(source)) as camera:
             yield camera
-        else:
-            yield _FileSource(stack.enter_context(Video(source)), realtime, every_frame)
+    else:
+        with Video(source) as video:
+            yield _FileSource(video, realtime, every_frame)
 
 
 def list_cameras() -> list[Camera]:

@@ -11,6 +11,7 @@ from typing import Self
 import av
 import av.logging
 import numpy as np
+from av.error import FFmpegError
 from av.video.reformatter import VideoReformatter
 
 from ..errors import SigntrellisError
@@ -122,7 +123,7 @@ class Video:
                 self._container = av.open(
                     f"file:{self.path.absolute()}", container_options={"protocol_whitelist": "file"}
                 )
-            except av.FFmpegError as error:
+            except FFmpegError as error:
                 if any("moov atom not found" in line for *_, line in log) and ends_early(self.path, "mp4"):
                     raise self._truncated("before its index") from error
                 raise self._unreadable() from error
@@ -150,7 +151,7 @@ class Video:
         with av.logging.Capture() as log:
             try:
                 yield
-            except av.FFmpegError as error:
+            except FFmpegError as error:
                 raise self._damaged(packets) from error
         self._note_errors(log)
 
@@ -195,7 +196,7 @@ class Video:
         return packets if key is None else chain([key], packets)
 
     def _seek(self, time: float) -> tuple[av.Packet | None, Iterator[av.Packet]]:
-        with suppress(av.FFmpegError, SigntrellisError):
+        with suppress(FFmpegError, SigntrellisError):
             self._container.seek(int((time + self._origin) / self._seconds(1)), stream=self._stream)
             return self._next_keyframe()
         return None, iter(())

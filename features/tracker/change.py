@@ -6,11 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..io.opencv import cv2
+from .config import TrackerConfig
 from .roi import ImagePyramid, Roi
-
-# In levels of a thumbnail's pixel: above sensor noise and compression, below a hand on any background.
-# A dim picture has less contrast, so there it is a share of the brightness.
-_LEAST_CHANGE, _LEAST_CHANGE_WHEN_DIM, _SHARE_OF_BRIGHTNESS = 14, 6, 0.2
 
 
 class Movement(NamedTuple):
@@ -19,22 +16,24 @@ class Movement(NamedTuple):
     """Something as thick as a hand has moved, and is not joined to a known hand as its arm would be."""
 
 
-def _changed_cells(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+def _changed_cells(before: np.ndarray, after: np.ndarray, config: TrackerConfig) -> np.ndarray:
     """For two small colour images, true where they differ by more than noise."""
     blue, green, red = cv2.split(cv2.absdiff(before, after))
-    least = min(max(_SHARE_OF_BRIGHTNESS * max(cv2.mean(after)), _LEAST_CHANGE_WHEN_DIM), _LEAST_CHANGE)
-    return np.maximum(np.maximum(blue, green), red) > least
+    when_dim = max(config.dim_change_share * max(cv2.mean(after)), config.least_dim_change)
+    return np.maximum(np.maximum(blue, green), red) > min(when_dim, config.least_change)
 
 
-def changed_share(before: np.ndarray, after: ImagePyramid, roi: Roi) -> float:
+def changed_share(before: np.ndarray, after: ImagePyramid, roi: Roi, config: TrackerConfig) -> float:
     """The share of an upright ROI's area that has changed since the thumbnail `before`."""
-    changed = _changed_cells(before, after.thumbnail)[_cells(roi, after)]
+    changed = _changed_cells(before, after.thumbnail, config)[_cells(roi, after)]
     return np.count_nonzero(changed) / (roi.side * after.thumbnail_scale) ** 2
 
 
-def movement(before: np.ndarray, after: ImagePyramid, known: Sequence[Roi], thickness: float) -> Movement:
+def movement(
+    before: np.ndarray, after: ImagePyramid, known: Sequence[Roi], thickness: float, config: TrackerConfig
+) -> Movement:
     """Changes thinner than `thickness` pixels are the edges of a swaying body."""
-    changed = _changed_cells(before, after.thumbnail)
+    changed = _changed_cells(before, after.thumbnail, config)
     if np.count_nonzero(changed) < 4:
         return Movement(False, False)
     brush = np.ones((max(round(thickness * after.thumbnail_scale), 2),) * 2, np.uint8)

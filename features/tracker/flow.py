@@ -1,23 +1,21 @@
-"""A tiny copy of a hand's look, which says in a fortieth of the network's time how it has moved since."""
+"""How a hand has moved since the network measured it, found in a fortieth of the network's time."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from ..io.opencv import cv2
+from .config import FlowLimit, TrackerConfig
 from .networks import Hand
 from .roi import ImagePyramid, Roi
 
 _PATCH_ROIS = 1.2
 _PATCH_SIDE = 64
 _FLOW_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
-_LOST_JOINT_MISMATCH = 40.0
 # The search covers this many hand ROIs a side, in this many pixels, for a template of the hand's middle.
 _SEARCH_ROIS = 2.4
 _SEARCH_SIDE = 64
 _TEMPLATE_SIDE = 16
-# How much worse a match counts for lying one ROI from where the hand's speed would have taken it.
-_SURPRISE = 6.0
 
 
 class FlowResidual(NamedTuple):
@@ -30,12 +28,15 @@ class FlowResidual(NamedTuple):
     """Grey levels by which the joints look different where they are now, on average."""
     worst_mismatch: float
 
-    def within(self, limit: "FlowResidual") -> bool:
-        return all(value <= most for value, most in zip(self, limit, strict=True))
+    def within(self, limit: FlowLimit) -> bool:
+        return all(getattr(self, name) <= getattr(limit, name) for name in self._fields)
 
 
 class FlowTemplate:
-    def __init__(self, pyramid: ImagePyramid, hand: Hand) -> None:
+    """A hand as last measured, followed by optical flow (Lucas and Kanade, 1981) or template matching."""
+
+    def __init__(self, pyramid: ImagePyramid, hand: Hand, config: TrackerConfig) -> None:
+        self._config = config
         x, y, self._side, _ = hand.roi
         self._close = Roi(x, y, _PATCH_ROIS * self._side)
         self._search = Roi(x, y, _SEARCH_ROIS * self._side)
@@ -61,7 +62,7 @@ class FlowTemplate:
         spokes, moves = self._joints.view(np.complex64).ravel(), steps.view(np.complex64).ravel()
         spokes = spokes - spokes.mean()
         rigid = moves.mean() + spokes * np.vdot(spokes, moves) / (np.vdot(spokes, spokes) + 1e-6)
-        mismatch = np.where(found, mismatch, _LOST_JOINT_MISMATCH)
+        mismatch = np.where(found, mismatch, self._config.lost_joint_mismatch)
         residual = FlowResidual(
             np.abs(moves).mean(), np.sort(np.abs(moves - rigid))[-2], mismatch.mean(), mismatch.max()
         )
@@ -73,7 +74,8 @@ class FlowTemplate:
         mismatch = cv2.matchTemplate(area, self._template, cv2.TM_SQDIFF)
         shifts = (np.arange(len(mismatch)) - len(mismatch) // 2) * self._search.side / _SEARCH_SIDE
         surprise = ((shifts - expected[0]) ** 2 + (shifts[:, None] - expected[1]) ** 2) / self._side**2
-        row, column = divmod(int(((mismatch + 1e3) * (1 + _SURPRISE * surprise)).argmin()), len(shifts))
+        cost = (mismatch + 1e3) * (1 + self._config.jump_penalty * surprise)
+        row, column = divmod(int(cost.argmin()), len(shifts))
         return shifts[[column, row]]
 
     def _patch_of(self, pyramid: ImagePyramid) -> np.ndarray:

@@ -7,13 +7,11 @@ import numpy as np
 from ..errors import SigntrellisError
 from ..io.media import Frame, tick_of
 from ..recording import Landmarks
+from .config import TrackerConfig
 from .hands import Hands
 from .networks import Networks
 from .roi import ImagePyramid
-from .signer import Signer
-
-# The face detector puts the ears further apart than MediaPipe's pose model, whose width recordings use.
-_EAR_TO_EAR = 0.88
+from .signer import EAR_TO_EAR, Signer
 
 
 class Tracker:
@@ -22,8 +20,8 @@ class Tracker:
     Slot 0 is the hand that looks like a right hand in the picture as given. Only past frames are used.
     """
 
-    def __init__(self) -> None:
-        self._networks = Networks()
+    def __init__(self, config: TrackerConfig | None = None) -> None:
+        self._networks, self._config = Networks(), config or TrackerConfig()
         self.reset()
 
     def __enter__(self) -> Self:
@@ -37,8 +35,8 @@ class Tracker:
 
     def reset(self) -> None:
         """Forget the stream so far, ready for another."""
-        self._signer = Signer(self._networks)
-        self._hands = Hands(self._networks, self._signer)
+        self._signer = Signer(self._networks, self._config)
+        self._hands = Hands(self._networks, self._signer, self._config)
         self._tick: int | None = None
         self._shape: tuple[int, ...] = ()
 
@@ -65,7 +63,7 @@ class Tracker:
         for track in self._hands.tracks:
             hands[track.slot] = track.hand.points
         if self._signer.face:
-            face[:] = *self._signer.face.nose, _EAR_TO_EAR * self._signer.face.width
+            face[:] = *self._signer.face.nose, EAR_TO_EAR * self._signer.face.width
         centre = np.array([pyramid.width / 2, pyramid.height / 2, 0])
         hands, face = (((pixels - centre) / pyramid.height).astype(np.float32) for pixels in (hands, face))
         return Landmarks(time, hands, face)

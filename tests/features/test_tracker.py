@@ -15,6 +15,7 @@ from signtrellis.features.io.media import Frame
 from signtrellis.features.io.opencv import cv2
 from signtrellis.features.io.video import read_frames
 from signtrellis.features.recording import Recording
+from signtrellis.features.tracker.config import TrackerConfig
 from signtrellis.features.tracker.networks import Networks
 from signtrellis.features.tracker.tracker import Tracker
 
@@ -150,6 +151,11 @@ def test_the_face_is_held_while_hidden_and_dropped_when_gone(track):
     assert recording.face[0] == pytest.approx([-0.135, -0.185, 0.115], abs=0.02)
     assert (recording.face[:45] == recording.face[0]).all()
     assert np.isnan(recording.face[-1]).all()
+
+
+def test_a_setting_is_changed_through_the_config():
+    with Tracker(TrackerConfig(least_presence=1.1)) as strict:
+        assert np.isnan(strict.push(Frame(0, hand_picture())).hands).all()
 
 
 def with_bystander():

@@ -128,8 +128,8 @@ def test_the_cache_notices_a_changed_tracker_setting(clips, tmp_path, monkeypatc
     monkeypatch.setattr(cache_module.features, "__file__", str(copy / "__init__.py"))
     monkeypatch.setattr(cache_module, "_tracker_digest", cache_module._tracker_digest.__wrapped__)
     assert cache_module.entry_for(clips[0]) == before
-    source = copy / "tracker/hands.py"
-    source.write_text(source.read_text().replace("_LEAST_PALM_SCORE = 0.", "_LEAST_PALM_SCORE = 0.0"))
+    source = copy / "tracker/config.py"
+    source.write_text(source.read_text().replace("float = 0.5", "float = 0.05"))
     assert cache_module.entry_for(clips[0]) != before
 
 

@@ -1,0 +1,72 @@
+"""The tracker's tuned numbers."""
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class FlowLimit:
+    """How long optical flow may stand in for the hand network, and the largest `FlowResidual` allowed."""
+
+    seconds: float
+    travel: float
+    bending: float
+    mismatch: float
+    worst_mismatch: float
+
+
+@dataclass(frozen=True)
+class TrackerConfig:
+    """Scores and presences are probabilities. A hand's ROI is about twice as wide as the hand."""
+
+    # Noticing change, in grey levels of the thumbnail.
+    least_change: float = 14  # Above sensor noise and compression, below a hand on any background.
+    dim_change_share: float = 0.2  # In a dim picture the threshold is this share of the brightness,
+    least_dim_change: float = 6  # down to this.
+    hand_thickness: float = 0.3  # Face widths. Thinner changes are the edges of a swaying body.
+
+    # Searching for palms. Periods are in seconds.
+    least_palm_score: float = 0.5
+    faint_palm_score: float = 0.3  # An entering hand is blurred: this earns a search on the next frame.
+    faint_palm_presence: float = 0.8  # Needed to confirm a faint palm.
+    search_periods: tuple[float, float] = (0.11, 0.18)  # With no raised hand in view, and with one.
+    slow_search_period: float = 0.5  # While only the known hand and its arm move.
+    retry_periods: tuple[float, ...] = (0.5, 2.0)  # Once the picture is still, as the detector can miss.
+    least_pair_ratio: float = 0.35  # A hand this much smaller than the other is someone's further back.
+
+    # Following a hand.
+    least_presence: float = 0.5
+    lost_hand_seconds: float = 0.5  # For how long a hand that comes back keeps its side.
+    smooth_flow: FlowLimit = FlowLimit(0.085, travel=0.15, bending=0.05, mismatch=12, worst_mismatch=30)
+    held_flow: FlowLimit = FlowLimit(0.15, travel=0.08, bending=0.02, mismatch=7, worst_mismatch=14)
+    resting_flow: FlowLimit = FlowLimit(1.0, travel=0.2, bending=0.25, mismatch=20, worst_mismatch=math.inf)
+    lost_joint_mismatch: float = 40.0  # Grey levels, counted for a joint that optical flow loses.
+    jump_penalty: float = 6.0  # Added to a match's relative cost, per squared ROI side from the prediction.
+    worst_aim: float = 0.2  # ROI sides. An ROI further off centre distorts the landmarks.
+    blurring_step: float = 0.15  # ROI sides a frame. A faster hand is blurred, and gets the lite network.
+
+    # Telling right from left, in log odds.
+    most_evidence: float = 12.0  # Bounds how long a wrong start can last.
+    switch_margin: float = 2.0  # Needed to change a hand's slot.
+    contradiction: float = 1.5  # Needed to say that a new hand is not the one just lost.
+    arm_evidence: float = 2.5  # For a forearm well to one side of the face.
+
+    # Finding the signer's face. Periods are in seconds.
+    least_face_score: float = 0.6
+    least_survey_score: float = 0.4  # A survey covers the whole picture; each find is confirmed close up.
+    head_period: float = 0.45
+    survey_period: float = 3.0
+    faceless_survey_periods: tuple[float, ...] = (0.1, 0.2, 0.4, 1.0)
+    large_change: float = 0.15  # The share of the head, or of the picture, whose change earns a look.
+    small_change: float = 0.002  # The share of the picture that must change before a periodic survey.
+    hidden_face_seconds: float = 4.0  # A hand hides a face for the length of a sign or two.
+    close_up_seconds: float = 30.0  # For how long faces behind a close-up hand are ignored.
+    head_roi: float = 3.5  # Face widths.
+    takeover_ratio: float = 1.3  # A face this much larger than the signer's takes over,
+    hidden_takeover_ratio: float = 0.85  # or this much while the signer's is hidden.
+
+    # Which hands are the signer's. Nearness is a hand's size over its size at the face's distance.
+    reach: float = 5.5  # Face widths from the shoulders.
+    least_nearness: float = 0.6
+    usual_nearness: float = 1.5
+    most_nearness: float = 4.5  # A nearer hand is a close-up.
