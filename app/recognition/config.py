@@ -71,6 +71,8 @@ class DecoderConfig:
     threshold_share: float = 0.65  # of the best state's log-likelihood ratio, that the threshold model gets
     threshold_cost: float = 2.0  # nats a step in the threshold model
     threshold_entry_cost: float = 100.0  # nats; high, because rescoring can still reject a segment
+    alignment_width: int = 400  # states on each side of the likeliest place that forced alignment searches
+    alignment_threshold_states: int = 1000  # the most states that its threshold model follows
     belief_scale: float = 0.15  # acoustic scale of the forward filter; at 1 it jumps between 0 and 1
     wait_at_rest: int = 3  # steps from a sign's end to its report, with the hands down
     wait_raised: int = 20  # the same with a hand still raised

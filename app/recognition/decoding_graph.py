@@ -45,10 +45,12 @@ def network_of(model: Model, graph: WordGraph, config: DecoderConfig) -> Network
         raise SigntrellisError(f"The grammar {error}") from error
 
 
-def score_hypotheses(model: Model, rows: np.ndarray, mirror: MirrorPosterior) -> np.ndarray:
-    """(steps, mirror hypotheses, states + 1) log-likelihoods of (steps, features) rows."""
+def score_hypotheses(
+    model: Model, rows: np.ndarray, mirror: MirrorPosterior, columns: np.ndarray | None = None
+) -> np.ndarray:
+    """(steps, mirror hypotheses, states + 1) log-likelihoods of (steps, features) rows, or some `columns`."""
     hypotheses, emission = mirror.hypotheses(rows), model.vocabulary.emission
-    states = emission.log_likelihoods(emission.prepare(np.concatenate(hypotheses)))
+    states = emission.log_likelihoods(emission.prepare(np.concatenate(hypotheses)), columns)
     return states.reshape(len(hypotheses), len(rows), -1).swapaxes(0, 1)
 
 

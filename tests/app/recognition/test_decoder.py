@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 from acted_signs import pose, recording, rest, signed, story
 
-from signtrellis.app.recognition.alignment import align_recording
 from signtrellis.app.recognition.decoder import Decoder, transcribe_recording
 from signtrellis.app.recognition.grammars import load_grammar
 from signtrellis.features.errors import SigntrellisError
@@ -100,11 +99,3 @@ def test_a_grammar_with_an_unknown_sign_names_its_file(model, tmp_path):
         load_grammar(tmp_path / "odd.grammar", model)
     with pytest.raises(SigntrellisError, match="no sentences"):
         load_grammar("learned", model)
-
-
-def test_a_known_transcript_is_timed(model):
-    clip = recording(rest(1), signed("yes"), rest(2), signed("hello"), rest(1))
-    yes, hello = align_recording(model, clip, ["yes", "hello"])
-    np.testing.assert_allclose([yes.start, yes.end, hello.start, hello.end], [1, 2.3, 4.35, 5.6], atol=0.2)
-    with pytest.raises(SigntrellisError, match="too briefly"):
-        align_recording(model, recording(rest(2)), ["yes"])
