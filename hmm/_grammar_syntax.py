@@ -61,8 +61,10 @@ class _Parser:
         token = self.ahead[-1]
         if token.kind in ("\n", "end"):
             return GrammarError(f"line {token.line}: ends where a word should follow. Complete it.")
-        mend = "Name a class as in <name> = one | two." if token.kind == "=" else "Remove it or complete it."
-        return GrammarError(f"line {token.line}: unexpected {token.kind!r}. {mend}")
+        advice = (
+            "Name a class as in <name> = one | two." if token.kind == "=" else "Remove it or complete it."
+        )
+        return GrammarError(f"line {token.line}: unexpected {token.kind!r}. {advice}")
 
     def choice(self, depth: int) -> Node:
         options = [self.sequence(depth)]

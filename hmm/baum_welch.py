@@ -1,21 +1,26 @@
-"""Baum-Welch: one loop for a single HMM, for many tied word models and for whole sentences."""
+"""Baum-Welch (Baum et al., 1970), for a single HMM, for many word models and for whole sentences.
+
+Training on sentences, from their transcripts alone, is the embedded training of Young et al., The HTK Book.
+"""
 
 from collections.abc import Callable, Iterator
-from typing import Any, Generic, Literal, NamedTuple, Protocol, Self, TypeVar, cast
+from typing import Any, Generic, Literal, NamedTuple, Protocol, Self, TypeVar
 
 import numpy as np
 
-from . import _em_kernels as em
-from . import _sum_kernels as sums
+from ._kernels import scaled, transitions
 from .beam import BeamSearch, Block, Scorer
-from .emissions.gaussian import Gaussians
 from .errors import ImpossibleSequenceError
 from .topology import Topology
 from .training_set import TrainingSet
 
 
 class Emission(Protocol):
-    """What Baum-Welch needs of an emission model. `columns` is always sorted and without repeats."""
+    """What Baum-Welch needs of an emission model. `columns` is always sorted and without repeats.
+
+    If the class sets `needs_sequences = True`, `accumulate` also gets the keyword argument `sequences`:
+    (frames,) the number of the sequence that each frame belongs to.
+    """
 
     def prepare(self, observations: np.ndarray, previous: np.ndarray | None = None) -> np.ndarray:
         """Transform all frames, a row for each, once an iteration.
@@ -52,9 +57,6 @@ class Emission(Protocol):
         ...
 
 
-# In frames times states times iterations. More would keep Ctrl-C waiting for over a second.
-MAX_UNINTERRUPTED_WORK = 3e7
-
 E = TypeVar("E", bound=Emission)
 
 
@@ -77,6 +79,8 @@ class Expectation(NamedTuple):
 
 
 class Report(NamedTuple):
+    """Why training stopped, and what it met on the way."""
+
     reason: Literal["converged", "iteration limit", "objective fell"]
     objectives: list[float]
     """Log-likelihood plus log priors, as each iteration found it before its M-step."""
@@ -85,6 +89,8 @@ class Report(NamedTuple):
 
 
 class Trained(NamedTuple, Generic[E]):
+    """The trained emission and topologies."""
+
     emission: E
     units: dict[str, Topology]
     filler: Topology | None
@@ -102,28 +108,19 @@ def _blocks(
     counts: np.ndarray,
 ) -> Iterator[Block]:
     """The posteriors of all frames, block by block. Fills in `log_likelihoods` and adds to `counts`."""
-    for (lattice, columns, slots), sequences, frames, offsets in data.batches:
+    for (arcs, columns, slots), sequences, frames, offsets in data.batches:
         posteriors = np.zeros((offsets[-1], len(columns)))
-        log_likelihoods[sequences] = sums.forward_backward(
-            em.weighted_arcs(lattice, weights),
-            slots,
-            slots,
-            score(frames, columns),
-            offsets,
-            posteriors,
-            counts,
+        batch = score(frames, columns), offsets, posteriors
+        log_likelihoods[sequences] = scaled.forward_backward(
+            transitions.weighted_arcs(arcs, weights), slots, slots, batch, counts
         )
         yield Block(frames, columns, posteriors)
     for (sequence, network, parameters), search in zip(data.long_sequences, searches, strict=True):
-        log_weights = network.topology.log_weights + _change(data, weights)[parameters]
+        log_weights = network.topology.log_weights - data.weights[parameters] + weights[parameters]
         uses = np.zeros(len(parameters))
         log_likelihoods[sequence], blocks = search.forward_backward(score, log_weights, uses)
         yield from blocks
         counts += np.bincount(parameters, uses, len(counts))
-
-
-def _change(data: TrainingSet, weights: np.ndarray) -> np.ndarray:
-    return np.subtract(weights, data.weights, out=np.zeros(len(weights)), where=data.weights > -np.inf)
 
 
 def _scorer(emission: Emission | None, prepared: np.ndarray) -> Scorer:
@@ -145,7 +142,7 @@ def align(data: TrainingSet, emission: Emission, weights: np.ndarray | None = No
     """The E-step's posteriors for each sequence, in the order given. `weights` defaults to the set's own."""
     weights = data.weights if weights is None else weights
     score, totals = _scorer(emission, emission.prepare(data.observations)), np.empty(len(data.spans))
-    columns = {int(index): batch.lattice.columns for batch in data.batches for index in batch.sequences}
+    columns = {int(index): batch.graph.columns for batch in data.batches for index in batch.sequences}
     columns |= {long.sequence: np.unique(long.network.topology.columns) for long in data.long_sequences}
     found = [np.zeros((span.stop - span.start, len(columns[n]))) for n, span in enumerate(data.spans)]
     for block in _blocks(data, score, weights, data.new_searches(), totals, np.zeros(len(weights))):
@@ -166,14 +163,20 @@ def e_step(
     flat: bool = False,
     searches: list[BeamSearch] | None = None,
 ) -> Expectation:
-    """Sum the statistics of all sequences. `flat` shares out the frames by the transitions alone."""
+    """Sum the statistics of all sequences. `flat` shares out the frames by the transitions alone.
+
+    A loop passes its own `prepared` frames and `data.new_searches()`, so that they are not made again.
+    """
     weights = data.weights if weights is None else weights
     prepared = emission.prepare(data.observations) if prepared is None else prepared
     searches = data.new_searches() if searches is None else searches
     totals, statistics, counts = np.empty(len(data.spans)), emission.new_statistics(), np.zeros(len(weights))
     score = _scorer(None if flat else emission, prepared)
+    numbered = getattr(emission, "needs_sequences", False)
     for frames, columns, posteriors in _blocks(data, score, weights, searches, totals, counts):
-        emission.accumulate(statistics, data.observations[frames], prepared[frames], columns, posteriors)
+        block = data.observations[frames], prepared[frames], columns, posteriors
+        numbers = {"sequences": data.sequence_of_frame[frames]} if numbered else {}
+        emission.accumulate(statistics, *block, **numbers)
     return Expectation(totals, statistics, counts)
 
 
@@ -181,7 +184,7 @@ def reestimated(
     data: TrainingSet, weights: np.ndarray, counts: np.ndarray, transition_prior: float
 ) -> tuple[np.ndarray, float]:
     """The M-step for the transitions, and the log prior of the `weights` from before it."""
-    return em.reestimate(weights, data.weights, data.distributions, counts, float(transition_prior))
+    return transitions.reestimate(weights, data.weights, data.distributions, counts, float(transition_prior))
 
 
 def baum_welch(
@@ -207,67 +210,30 @@ def baum_welch(
         raise ValueError(
             f"max_iterations and transition_prior can't be negative: {max_iterations, transition_prior}"
         )
-    least_gain = np.nan if tolerance is None else float(tolerance * len(data.observations))
-    if (
-        isinstance(emission, Gaussians)
-        and not (flat_start or progress or data.long_sequences)
-        and _is_plain(data, emission, max_iterations)
-    ):
-        return cast(Trained[E], _train_plain(data, emission, max_iterations, least_gain, transition_prior))
-
-    weights, prepared, previous = data.weights, None, (emission, data.weights)
-    objectives, outcome, totals = [], em.GO_ON, np.zeros(len(data.spans))
-    searches = data.new_searches()
+    weights, searches, prepared = data.weights, data.new_searches(), None
+    report, previous = Report("iteration limit", [], []), (emission, weights)
+    # The flat start is iteration -1.
     for iteration in range(-1 if flat_start else 0, max_iterations):
         prepared = emission.prepare(data.observations, prepared)
         totals, statistics, counts = e_step(
             data, emission, weights, prepared=prepared, flat=iteration < 0, searches=searches
         )
-        if totals.max() == -np.inf:
-            break
-        updated = weights
+        possible, updated = totals > -np.inf, weights
+        if not possible.any():
+            raise ImpossibleSequenceError("no sequence fits its model: are they shorter than any path?")
+        report.impossible[:] = (~possible).nonzero()[0].tolist()
         if iteration >= 0:
             updated, log_prior = reestimated(data, weights, counts, transition_prior)
-            objectives.append(float(totals[totals > -np.inf].sum() + log_prior + emission.log_prior()))
-        if iteration > 0 and (outcome := em.verdict(*objectives[-2:], least_gain)) != em.GO_ON:
-            break
+            report.objectives.append(float(totals[possible].sum() + log_prior + emission.log_prior()))
+        if iteration > 0 and tolerance is not None:
+            before, now = report.objectives[-2:]
+            if now - before < tolerance * len(data.observations):
+                fell = now - before < -1e-9 * (1 + abs(now))
+                report = report._replace(reason="objective fell" if fell else "converged")
+                emission, weights = previous if fell else (emission, weights)
+                break
         previous = emission, weights
         emission, weights = emission.maximised(statistics), updated
         if progress and max_iterations:
             progress((iteration + 1) / max_iterations)
-    if outcome == em.FELL:
-        emission, weights = previous
-    return Trained(emission, *data.topologies(weights), weights, _report(outcome, objectives, totals))
-
-
-def _report(outcome: int, objectives: list[float], log_likelihoods: np.ndarray) -> Report:
-    impossible = np.flatnonzero(log_likelihoods == -np.inf).tolist()
-    if len(impossible) == len(log_likelihoods):
-        raise ImpossibleSequenceError("no sequence fits its model: are they shorter than its shortest path?")
-    return Report(("iteration limit", "converged", "objective fell")[outcome], objectives, impossible)
-
-
-def _is_plain(data: TrainingSet, emission: Gaussians, max_iterations: int) -> bool:
-    lattice = data.batches[0].lattice
-    return (
-        type(emission) is Gaussians
-        and (emission.covariance, emission.n_components) == ("diagonal", 1)
-        and lattice is data.batches[-1].lattice
-        and len(lattice.columns) == lattice.columns[-1] + 1 == emission.n_columns
-        and len(data.observations) * len(lattice.slots) * max_iterations <= MAX_UNINTERRUPTED_WORK
-    )
-
-
-def _train_plain(
-    data: TrainingSet, emission: Gaussians, max_iterations: int, least_gain: float, transition_prior: float
-) -> Trained[Gaussians]:
-    """The same loop in one compiled call, for a single model with diagonal Gaussians."""
-    lattice = data.batches[0].lattice
-    transitions = lattice.arcs, lattice.slots, data.weights, data.distributions, float(transition_prior)
-    offsets = np.array([0, *(span.stop for span in data.spans)])
-    corpus = emission.prepare(data.observations), offsets
-    parameters, weights, outcome, objectives, totals = em.train_diagonal(
-        emission.packed(), transitions, corpus, max_iterations, least_gain
-    )
-    report = _report(outcome, objectives.tolist(), totals)
-    return Trained(emission.with_parameters(*parameters), *data.topologies(weights), weights, report)
+    return Trained(emission, *data.topologies(weights), weights, report)

@@ -53,6 +53,7 @@ class SequenceClassifier(ClassifierMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Sequence[ArrayLike], y: ArrayLike) -> Self:
+        """Train on sequences with their (sequences,) labels."""
         check_classification_targets(y)
         self._names = checked_names(X)
         self.classes_, labels, counts = np.unique(np.asarray(y), return_inverse=True, return_counts=True)
@@ -87,10 +88,11 @@ class SequenceClassifier(ClassifierMixin, BaseEstimator):
         )
 
     def predict_proba(self, X: Sequence[ArrayLike]) -> np.ndarray:
-        """The classes' posteriors under the model. Like any HMM's, they are overconfident."""
+        """The (sequences, classes) posteriors. Like any HMM's, they are overconfident."""
         return softmax(self.log_likelihoods(X) + self.class_log_prior_, axis=1)
 
     def predict(self, X: Sequence[ArrayLike]) -> np.ndarray:
+        """The (sequences,) most probable classes."""
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
 

@@ -18,12 +18,14 @@ WORD = "model"
 
 
 class Sample(NamedTuple):
+    """(frames, features) observations and the (frames,) states that emitted them."""
+
     observations: np.ndarray
     states: np.ndarray
 
 
 def even_columns(chain: Topology, n_frames: int) -> np.ndarray:
-    """The column of each frame if the chain's states share the frames equally."""
+    """The (n_frames,) column of each frame if the chain's states share the frames equally."""
     return chain.columns[np.arange(n_frames) * chain.n_states // max(n_frames, 1)]
 
 
@@ -63,6 +65,7 @@ class GaussianHMM:
 
     @property
     def emission(self) -> Gaussians:
+        """The emissions, as given or as last fitted."""
         if self._emission is None:
             raise ValueError("the model has no emissions yet: fit it, or pass `emission`")
         return self._emission
@@ -86,7 +89,7 @@ class GaussianHMM:
     def fit_supervised(
         self, sequences: Sequence[ArrayLike], states: Sequence[ArrayLike], *, mixture_iterations: int = 20
     ) -> Self:
-        """Estimate everything from the known state of each frame."""
+        """Estimate everything from each sequence's known (frames,) states."""
         data, topology = self._training_set(sequences), self.topology
         lengths = [span.stop - span.start for span in data.spans]
         if [np.shape(path) for path in states] != [(length,) for length in lengths]:

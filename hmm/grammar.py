@@ -92,12 +92,12 @@ class _Expansion:
         if (word := self.known.find(node.text)) is not None:
             return word
         if node.text.casefold() in self.classes:
-            mend = f"For the class, write <{node.text}>."
+            advice = f"For the class, write <{node.text}>."
         elif nearest := self.known.nearest(node.text[:100]):
-            mend = f"Did you mean {nearest!r}?"
+            advice = f"Did you mean {nearest!r}?"
         else:
-            mend = "Remove it, or add it to the model."
-        raise GrammarError(f"line {node.line}: {node.text[:100]!r} is not in the vocabulary. {mend}")
+            advice = "Remove it, or add it to the model."
+        raise GrammarError(f"line {node.line}: {node.text[:100]!r} is not in the vocabulary. {advice}")
 
     def connect(self, node: Node, source: int, target: int) -> None:
         if node.kind == "class":
@@ -120,7 +120,7 @@ class _Expansion:
             self.epsilons[source].append(target)
 
     def deterministic(self) -> Automaton:
-        """The subset construction, which makes sentences share their beginnings."""
+        """The subset construction (Rabin and Scott, 1959), which makes sentences share their beginnings."""
         subsets, automaton, steps = [frozenset([START])], [], 0
         numbers = {subsets[0]: 0}
         for subset in subsets:
@@ -145,7 +145,7 @@ class _Expansion:
 
 
 def _merged_endings(automaton: Automaton) -> WordGraph:
-    """Merge nodes that have the same future, successors first. Without repeats the result is minimal."""
+    """Merge nodes that have the same future, successors first (Revuz, 1992). Minimal if nothing repeats."""
     same, by_future = {}, {}
     path, seen = [(0, iter(automaton[0][1].values()))], {0}
     while path:

@@ -1,7 +1,7 @@
 """Exact inference, as pure functions of a (frames, columns) log-likelihood array and a topology.
 
 Where a function takes `lengths`, the array may hold several sequences one after another. A sequence
-that no path can produce has log-likelihood minus infinity.
+that no path can produce has log-likelihood minus infinity. Rabiner (1989) describes the algorithms.
 """
 
 from typing import NamedTuple
@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _sum_kernels as sums
 from ._checks import checked_frames, checked_offsets
+from ._kernels import exact, scaled
 from .errors import ImpossibleSequenceError
 from .online import OnlineViterbi, Path, join_paths
 from .topology import Topology
@@ -48,7 +48,7 @@ def forward(log_likelihoods: ArrayLike, topology: Topology, *, lengths: ArrayLik
     """
     frames = checked_frames(log_likelihoods, topology)
     offsets = checked_offsets(lengths, len(frames))
-    return Forward(*sums.forward(topology.incoming, topology.columns, frames, offsets))
+    return Forward(*exact.forward(topology.incoming, topology.columns, frames, offsets))
 
 
 def forward_backward(
@@ -70,8 +70,8 @@ def forward_backward(
     slots = topology.columns if by_column else np.arange(topology.n_states)
     posteriors = np.zeros(frames.shape if by_column else (len(frames), topology.n_states))
     counts = np.zeros(len(topology.all_log_weights))
-    totals = sums.forward_backward(
-        topology.incoming, topology.columns, slots, frames, offsets, posteriors, counts
+    totals = scaled.forward_backward(
+        topology.incoming, topology.columns, slots, (frames, offsets, posteriors), counts
     )
     return Posteriors(totals, posteriors, counts)
 
@@ -79,7 +79,7 @@ def forward_backward(
 def log_forward(log_likelihoods: ArrayLike, topology: Topology) -> np.ndarray:
     """The (frames, states) forward variables: log p(frames up to t, state at t)."""
     frames = checked_frames(log_likelihoods, topology)
-    return sums.log_predictions(topology.incoming, topology.columns, frames) + frames[:, topology.columns]
+    return exact.log_predictions(topology.incoming, topology.columns, frames) + frames[:, topology.columns]
 
 
 def log_backward(log_likelihoods: ArrayLike, topology: Topology) -> np.ndarray:
@@ -93,11 +93,11 @@ def log_backward(log_likelihoods: ArrayLike, topology: Topology) -> np.ndarray:
         log_start=topology.log_end[nodes],
         log_end=topology.log_start[nodes],
     )
-    return sums.log_predictions(reverse.incoming, reverse.columns, frames)[::-1]
+    return exact.log_predictions(reverse.incoming, reverse.columns, frames)[::-1]
 
 
 def viterbi(log_likelihoods: ArrayLike, topology: Topology, *, beam: float = np.inf) -> BestPath:
-    """The most probable path of one sequence. Raises ImpossibleSequenceError if there is none.
+    """The most probable path (Viterbi, 1967). Raises ImpossibleSequenceError if there is none.
 
     A finite `beam` drops states that fall so many nats behind: faster, but no longer exact.
 
@@ -116,7 +116,7 @@ def viterbi(log_likelihoods: ArrayLike, topology: Topology, *, beam: float = np.
 def sample_path(
     topology: Topology, n_frames: int, *, random_state: int | np.random.Generator | None = None
 ) -> np.ndarray:
-    """Draw `n_frames` states from the paths of exactly that length, in proportion to their weights."""
+    """Draw (n_frames,) states from the paths of exactly that length, in proportion to their weights."""
     random = np.random.default_rng(random_state)
     ahead = log_backward(np.zeros((n_frames, topology.n_columns)), topology)
     first, targets, log_weights = topology.outgoing

@@ -1,6 +1,7 @@
 """Expanding a word graph into one topology, and reading words back from its paths."""
 
 from collections.abc import Mapping, Sequence
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,8 @@ MAX_STATES = 2_000_000
 
 
 class Network(NamedTuple):
+    """A word graph expanded into one topology, and what each of its parts stands for."""
+
     topology: Topology
     words: tuple[str, ...]
     word_of_state: np.ndarray
@@ -181,11 +184,8 @@ class WordSegmenter:
 
     def push(self, piece: Path) -> list[Segment]:
         """The words that ended in or just before this piece."""
-        finished = []
-        labels = self.network.word_of_state[piece.states].tolist()
-        for frame, (label, entered) in enumerate(
-            zip(labels, piece.entered.tolist(), strict=True), piece.start
-        ):
+        finished, labels = [], self.network.word_of_state[piece.states].tolist()
+        for frame, label, entered in zip(count(piece.start), labels, piece.entered.tolist()):
             if entered:
                 finished += self.finish()
             if label != FILLER:
@@ -200,6 +200,6 @@ class WordSegmenter:
 
 
 def word_segments(network: Network, path: Path) -> list[Segment]:
-    """The words of a whole path."""
+    """The words of a whole path: what a `WordSegmenter` gives for it."""
     segmenter = WordSegmenter(network)
     return segmenter.push(path) + segmenter.finish()

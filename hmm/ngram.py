@@ -96,7 +96,7 @@ def learn_ngrams(
     order: int = 2,
     discount: float = 0.75,
 ) -> NGrams:
-    """Interpolated Kneser-Ney estimates. Every order of the known words stays possible."""
+    """Interpolated Kneser-Ney (Chen and Goodman, 1999). The known words stay possible in any order."""
     if not 1 <= order <= MAX_ORDER or not 0 < discount < 1:
         raise ValueError(f"need an order from 1 to {MAX_ORDER} and 0 < discount < 1, got {order}, {discount}")
     counts = [Counter() for _ in range(order + 1)]

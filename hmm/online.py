@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _search_kernels as search
-from . import _sum_kernels as sums
 from ._checks import checked_frames
+from ._kernels import exact
+from ._kernels import viterbi as search
 from .errors import ImpossibleSequenceError
 from .topology import Topology
 
@@ -37,7 +37,7 @@ class ForwardFilter:
 
     def reset(self) -> None:
         """Begin a new sequence."""
-        self._trellis = sums.new_trellis(self.topology.incoming, self.topology.n_states, 1)
+        self._trellis = exact.new_trellis(self.topology.incoming, self.topology.n_states, 1)
         self.log_likelihood = 0.0
         """Of the frames so far, without end weights."""
 
@@ -49,7 +49,7 @@ class ForwardFilter:
         topology = self.topology
         frame = checked_frames(np.asarray(row)[None], topology)
         belief = np.empty(topology.n_states)
-        gain = sums.filter_step(topology.incoming, topology.columns, frame, self._trellis, belief)
+        gain = exact.filter_step(topology.incoming, topology.columns, frame, self._trellis, belief)
         if gain == -np.inf:
             raise ImpossibleSequenceError("no path through the topology can produce this frame")
         self.log_likelihood += gain
@@ -57,7 +57,7 @@ class ForwardFilter:
 
 
 class OnlineViterbi:
-    """The best path, reported piece by piece as soon as all surviving paths agree.
+    """The best path, reported piece by piece as soon as all surviving paths agree (Forney, 1973).
 
     States `beam` nats or more behind the frame's best are dropped. When `max_lag` frames are unsettled,
     the best path so far decides the oldest of them. With an infinite beam and `max_lag=None`, the

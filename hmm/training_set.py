@@ -20,7 +20,7 @@ BATCH_FRAMES = 1024
 Transcript = Sequence[str] | WordGraph
 
 
-class Lattice(NamedTuple):
+class TrainingGraph(NamedTuple):
     """A transcript's network in the kernels' form, with each arc's weight left to be looked up."""
 
     arcs: tuple[np.ndarray, ...]
@@ -43,7 +43,7 @@ class LongSequence(NamedTuple):
 class Batch(NamedTuple):
     """Sequences with the same transcript."""
 
-    lattice: Lattice
+    graph: TrainingGraph
     sequences: np.ndarray
     frames: slice
     offsets: np.ndarray
@@ -100,7 +100,7 @@ class TrainingSet:
             if self._is_long(transcript):
                 self.long_sequences += [LongSequence(index, *self._network(transcript)) for index in group]
             else:
-                self.batches += self._batches(self._lattice(transcript), group)
+                self.batches += self._batches(self._graph(transcript), group)
 
     def topologies(self, weights: np.ndarray) -> tuple[dict[str, Topology], Topology | None]:
         """The units and the filler, with their weights taken from a vector laid out as `weights` is."""
@@ -154,7 +154,7 @@ class TrainingSet:
         places = [self._places[name] for name in (*graph.words, None) if name in self._places]
         return network, np.concatenate([*places, [len(self.weights) - 1]])[network.parameters]
 
-    def _lattice(self, transcript: tuple[str, ...] | WordGraph) -> Lattice:
+    def _graph(self, transcript: tuple[str, ...] | WordGraph) -> TrainingGraph:
         word = transcript[0] if isinstance(transcript, tuple) and len(transcript) == 1 else None
         if self.filler is None and word is not None and word in self.units:
             topology, parameters = self.units[word], self._places[word]
@@ -165,16 +165,16 @@ class TrainingSet:
         first, source, target, _, _, order = topology.incoming
         fixed = topology.all_log_weights[order] - self.weights[parameters[order]]
         columns = np.flatnonzero(np.bincount(topology.columns))
-        return Lattice(
+        return TrainingGraph(
             (first, source, target, fixed, parameters[order]), columns, columns.searchsorted(topology.columns)
         )
 
-    def _batches(self, lattice: Lattice, group: list[int]) -> Iterator[Batch]:
+    def _batches(self, graph: TrainingGraph, group: list[int]) -> Iterator[Batch]:
         members: list[int] = []
         for index in group:
             members.append(index)
             frames = slice(self.spans[members[0]].start, self.spans[index].stop)
             if index == group[-1] or frames.stop - frames.start >= BATCH_FRAMES:
                 offsets = [0, *(self.spans[member].stop - frames.start for member in members)]
-                yield Batch(lattice, np.array(members), frames, np.array(offsets))
+                yield Batch(graph, np.array(members), frames, np.array(offsets))
                 members = []

@@ -49,6 +49,9 @@ class TrainingConfig:
     min_dominance: float = 0.15  # of the left hand, for a training clip to be tried in the mirror
     garbage_steps: int = 30  # of background footage, for each garbage model
     max_garbage_models: int = 100  # added in one run
+    acoustic_scale: float = 0.6  # of Baum-Welch; below 1, alignments are softer
+    clip_iterations: int = 1  # few, because at convergence the states fit the quirks of their few examples
+    sentence_iterations: int = 10  # used instead if any example has several signs
     folds: int = 3  # of the cross-validation that calibrates the probabilities
     max_held_out: int = 300  # clips that it scores
     untaught_weight: float = 0.1  # how often people make an untaught sign, for each taught one

@@ -12,40 +12,40 @@ from ...hmm.emissions.statistics import SufficientStatistics
 from ...hmm.network import build_network, word_segments
 from ...hmm.training_set import TrainingSet
 from ...hmm.word_graph import WordGraph
+from .config import DEFAULT_TRAINING, TrainingConfig
 from .sign_models import SignModels, filler
-
-# Few, soft steps: run to convergence, the states would fit the quirks of their few examples.
-SHARPNESS = 0.6
-CLIP_ITERATIONS, SENTENCE_ITERATIONS = 1, 10
 
 
 class Utterance(NamedTuple):
-    """Feature rows, and the chains that they pass through."""
+    """(steps, features) rows, and the chains that they pass through in order."""
 
     rows: np.ndarray
     chains: tuple[int, ...]
     signer: str | None = None
 
 
-def _training_set(vocabulary: SignModels, takes: Sequence[Utterance]) -> TrainingSet:
-    numbered = [
-        np.column_stack([take.rows, np.full(len(take.rows), number, np.float32)])
-        for number, take in enumerate(takes)
-    ]
-    used = {index for take in takes for index in take.chains}
+def _training_set(vocabulary: SignModels, utterances: Sequence[Utterance]) -> TrainingSet:
+    used = {index for it in utterances for index in it.chains}
     units = {str(index): vocabulary.unit(index) for index in sorted(used)}
-    return TrainingSet(numbered, [list(map(str, take.chains)) for take in takes], units)
+    return TrainingSet(
+        [it.rows for it in utterances], [list(map(str, it.chains)) for it in utterances], units
+    )
 
 
 def flat_start(
-    earlier: SignModels, takes: Sequence[Utterance], *, iterations: int | None = None
+    earlier: SignModels,
+    utterances: Sequence[Utterance],
+    config: TrainingConfig = DEFAULT_TRAINING,
+    *,
+    iterations: int | None = None,
 ) -> SignModels:
-    """Add takes from a flat start, in which only their transcripts say which frame belongs where."""
+    """Add utterances to `earlier`. At first, only their transcripts say which step belongs where."""
     if iterations is None:
-        iterations = SENTENCE_ITERATIONS if any(len(take.chains) > 1 for take in takes) else CLIP_ITERATIONS
-    start = replace(earlier.emission, earlier=earlier.statistics, acoustic_scale=SHARPNESS)
+        sentences = any(len(it.chains) > 1 for it in utterances)
+        iterations = config.sentence_iterations if sentences else config.clip_iterations
+    start = replace(earlier.emission, earlier=earlier.statistics, acoustic_scale=config.acoustic_scale)
     trained = baum_welch(
-        _training_set(earlier, takes),
+        _training_set(earlier, utterances),
         start,
         flat_start=True,
         max_iterations=iterations,
@@ -55,14 +55,16 @@ def flat_start(
     return replace(earlier, statistics=trained.emission.statistics)
 
 
-def expected_statistics(vocabulary: SignModels, takes: Sequence[Utterance]) -> SufficientStatistics:
-    """The E-step: the statistics of these takes alone."""
-    emission = replace(vocabulary.emission, acoustic_scale=SHARPNESS)
-    return e_step(_training_set(vocabulary, takes), emission).statistics.total()
+def expected_statistics(
+    vocabulary: SignModels, utterances: Sequence[Utterance], config: TrainingConfig = DEFAULT_TRAINING
+) -> SufficientStatistics:
+    """The E-step: the statistics of these utterances alone."""
+    emission = replace(vocabulary.emission, acoustic_scale=config.acoustic_scale)
+    return e_step(_training_set(vocabulary, utterances), emission).statistics.total()
 
 
 def force_align(vocabulary: SignModels, sentence: Utterance) -> list[Utterance]:
-    """A take for each sign of the sentence, where Viterbi places it."""
+    """An utterance for each sign of the sentence, where Viterbi places it."""
     if len(sentence.chains) == 1:
         return [sentence]
     units = {str(index): vocabulary.unit(index) for index in sentence.chains}
@@ -79,9 +81,9 @@ def force_align(vocabulary: SignModels, sentence: Utterance) -> list[Utterance]:
     ]
 
 
-def by_chain(takes: Sequence[Utterance]) -> dict[int, list[int]]:
-    """The numbers of each chain's takes."""
+def by_chain(utterances: Sequence[Utterance]) -> dict[int, list[int]]:
+    """The numbers of each chain's utterances."""
     groups: dict[int, list[int]] = {}
-    for number, take in enumerate(takes):
-        groups.setdefault(take.chains[0], []).append(number)
+    for number, utterance in enumerate(utterances):
+        groups.setdefault(utterance.chains[0], []).append(number)
     return groups

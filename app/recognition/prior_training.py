@@ -64,7 +64,7 @@ def _by_sign(corpus: Sequence[Example]) -> list[list[Example]]:
 
 def _fitted(examples: Sequence[Example], prior: Moments | None, config: TrainingConfig) -> SignModels:
     earlier, clips, *_ = training_data(examples, SignModels.empty(prior, config.model), config)
-    return with_clips(earlier, clips, expected_statistics(flat_start(earlier, clips), clips))
+    return with_clips(earlier, clips, expected_statistics(flat_start(earlier, clips, config), clips, config))
 
 
 def _mean(moments: Sequence[Moments]) -> Moments:

@@ -70,7 +70,7 @@ def train_model(
     if left_handed:
         utterances = [it._replace(rows=mirrored(it.rows)) for it in utterances]
     utterances = _all_right_handed(earlier, utterances, config)
-    aligner = flat_start(earlier, utterances)
+    aligner = flat_start(earlier, utterances, config)
     digests = [clip_digest(example.recording) for example in examples]
     # A sentence may come again for one sign that was removed or corrected. Its other signs don't count twice.
     clips = [
@@ -207,7 +207,7 @@ def _all_right_handed(
     suspect = [doubted and it.chains[0] in trained for it, doubted in zip(utterances, suspect, strict=True)]
     if not any(suspect):
         return utterances
-    vocabulary = flat_start(earlier, trusted, iterations=0) if trusted else earlier
+    vocabulary = flat_start(earlier, trusted, config, iterations=0) if trusted else earlier
 
     def likelier(clip: Utterance) -> Utterance:
         emission, (topology, columns) = vocabulary.emission, vocabulary.alone(clip.chains[0])
@@ -239,7 +239,7 @@ def _cross_validated(
             folds.setdefault(None if alone else place * config.folds // len(numbers), []).append(
                 clips[number]
             )
-    parts = {fold: expected_statistics(aligner, members) for fold, members in folds.items()}
+    parts = {fold: expected_statistics(aligner, members, config) for fold, members in folds.items()}
 
     vocabulary, samples = with_clips(earlier, clips, *parts.values()), []
     for done, (fold, members) in enumerate(folds.items()):

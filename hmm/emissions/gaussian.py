@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import _gaussian_kernels as kernels
+from .._kernels import gaussian as kernels
 
 Covariance = Literal["diagonal", "full", "shared"]
 RandomState = int | np.random.Generator | None
@@ -32,6 +32,8 @@ DEFAULT_PRIOR = Prior()
 
 
 class Statistics(NamedTuple):
+    """The sufficient statistics of `Gaussians`."""
+
     sums: np.ndarray
     """(columns, components, width) prepared frames, weighted by their posteriors and summed."""
     products: np.ndarray
@@ -160,7 +162,7 @@ class Gaussians:
         return self.log_likelihoods(self.prepare(observations), np.arange(self.n_columns))
 
     def sample(self, columns: ArrayLike, *, random_state: RandomState = None) -> np.ndarray:
-        """Draw a frame from each of these columns."""
+        """Draw a frame from each of these columns: (len(columns), features)."""
         columns, random = np.asarray(columns), np.random.default_rng(random_state)
         components = (random.random((len(columns), 1)) > self.weights.cumsum(axis=1)[columns, :-1]).sum(
             axis=1
@@ -178,14 +180,14 @@ class Gaussians:
         return frames
 
     def prepare(self, observations: ArrayLike, previous: np.ndarray | None = None) -> np.ndarray:
+        """The (frames, features) observations, standardised and laid out for the other methods."""
         if previous is not None:
             return previous
         observations = np.ascontiguousarray(observations, float)
         if observations.ndim != 2 or observations.shape[1] != self.n_features:
             raise ValueError(f"observations must be (frames, {self.n_features}), got {observations.shape}")
-        prepared, n_missing, finite = kernels.prepare(
-            observations, self.centre, self.scale, self._bounds, self._diagonal
-        )
+        prepared = np.empty((len(observations), self._table.shape[2]))
+        n_missing, finite = kernels.prepare(observations, self.centre, self.scale, self._bounds, prepared)
         if not finite:
             raise ValueError("observations must not be infinite")
         if n_missing and self.streams is None:
@@ -193,10 +195,12 @@ class Gaussians:
         return prepared
 
     def log_likelihoods(self, prepared: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """The (frames, len(columns)) log densities of prepared frames."""
         densities = self._component_densities(prepared, columns)
         return densities[:, :, 0] if self.n_components == 1 else np.logaddexp.reduce(densities, axis=2)
 
     def new_statistics(self) -> Statistics:
+        """The statistics of no frames."""
         return Statistics(np.zeros(self._table.shape), np.zeros(0 if self._diagonal else self._spread.shape))
 
     def accumulate(
@@ -207,6 +211,7 @@ class Gaussians:
         columns: np.ndarray,
         posteriors: np.ndarray,
     ) -> None:
+        """Add frames, weighted by (frames, len(columns)) posteriors, to the statistics."""
         if self.n_components > 1:
             densities = self._component_densities(prepared, columns)
             shares = np.exp(densities - densities.max(axis=2, keepdims=True))
@@ -215,28 +220,15 @@ class Gaussians:
         self._add(statistics, prepared, columns, posteriors)
 
     def maximised(self, statistics: Statistics) -> Self:
-        old, bounds, prior, _ = self.packed()
-        means, spread, weights, seen = kernels.m_step(statistics.sums, bounds, prior, self._diagonal, old)
-        return self.with_parameters(
-            means, spread if self._diagonal else self._matrices(statistics, means), weights, seen
-        )
-
-    def packed(self) -> tuple:
-        """For the kernels: the standardised parameters, the streams' bounds, the prior and the log scales."""
-        return (
-            (self._means, self._variances, self.weights, self.seen),
-            self._bounds,
-            self._prior,
-            self._log_scales,
-        )
-
-    def with_parameters(self, *standardised: np.ndarray) -> Self:
-        """A copy with the parameters that a kernel found."""
+        """The MAP estimate from the statistics (Gauvain and Lee, 1994), as a new instance."""
+        old = self._means, self._variances, self.weights, self.seen
+        means, spread, *rest = kernels.m_step(statistics.sums, self._bounds, self._prior, self._diagonal, old)
         result = copy.copy(self)
-        result._set(*standardised)
+        result._set(means, spread if self._diagonal else self._matrices(statistics, means), *rest)
         return result
 
     def log_prior(self) -> float:
+        """The log density of the parameters under `prior`, up to a constant."""
         return self._log_prior
 
     def _set(self, means: np.ndarray, spread: np.ndarray, weights: np.ndarray, seen: np.ndarray) -> None:
@@ -274,7 +266,7 @@ class Gaussians:
         self, statistics: Statistics, prepared: np.ndarray, columns: np.ndarray, shares: np.ndarray
     ) -> None:
         """`shares` is (frames, columns * components)."""
-        statistics.sums[columns] += (shares.T @ prepared).reshape(len(columns), self.n_components, -1)
+        kernels.add_frames(statistics.sums, prepared, columns, shares)
         if self._diagonal:
             return
         if self.covariance == "shared":
@@ -316,7 +308,7 @@ def _floored(matrices: np.ndarray, floor: float) -> np.ndarray:
 
 
 def cluster(points: np.ndarray, n_clusters: int, random: np.random.Generator) -> np.ndarray:
-    """Each point's k-means cluster, from the best of a few starts. Clusters may stay empty."""
+    """The k-means cluster of each of (points, features), from the best of a few starts. Some may be empty."""
     if n_clusters == 1:
         return np.zeros(len(points), int)
     from scipy.cluster.vq import kmeans2  # Slow to import, and only training needs it.

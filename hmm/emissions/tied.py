@@ -39,11 +39,13 @@ class StreamModel(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class TiedCovarianceEmission:
-    """An `Emission` for `baum_welch`. While training, a row's last column must number its sequence.
+    """An `Emission` for `baum_welch`.
 
     Without heavy tails, and with `held` given, each Baum-Welch step is an exact MAP step and `log_prior`
     completes its objective.
     """
+
+    needs_sequences = True
 
     statistics: SufficientStatistics
     words: np.ndarray
@@ -165,12 +167,14 @@ class TiedCovarianceEmission:
         prepared: np.ndarray,
         columns: np.ndarray,
         posteriors: np.ndarray,
+        sequences: np.ndarray | None = None,
     ) -> None:
+        """`sequences` is (frames,) the number of each frame's sequence. By default they are all of one."""
         states, layout = columns[columns < len(self.words)], self.statistics.layout
         best = self.by_permutation(prepared, states).argmax(axis=1)[:, None]
         weights = posteriors[:, None, : len(states)] * (best == np.arange(len(layout.orders))[:, None])
         used = weights.sum(axis=2) > 1e-6
-        sequences = observations[np.nonzero(used)[0], -1]
+        sequences = (np.zeros(len(used)) if sequences is None else sequences)[np.nonzero(used)[0]]
         statistics.add(layout.permuted(observations)[used], sequences, states, weights[used])
 
     def maximised(self, statistics: Accumulator) -> Self:

@@ -1,7 +1,18 @@
+from typing import NamedTuple
+
 import numpy as np
 import pytest
 
-from signtrellis.hmm import Gaussians, Topology, TrainingSet, WordGraph, build_network, viterbi, word_segments
+from signtrellis.hmm import (
+    Beam,
+    Gaussians,
+    Topology,
+    TrainingSet,
+    WordGraph,
+    build_network,
+    viterbi,
+    word_segments,
+)
 from signtrellis.hmm.baum_welch import align, baum_welch, e_step
 
 UNITS = {word: Topology.left_to_right(2, columns=[2 * n, 2 * n + 1]) for n, word in enumerate("abc")}
@@ -83,17 +94,46 @@ def test_a_falling_objective_is_not_called_convergence(corpus):
     assert result.report.reason == "objective fell" and result.emission is first
 
 
-@pytest.mark.parametrize("tolerance", [None, 1e-3])
-def test_the_compiled_loop_equals_the_general_one(corpus, tolerance):
-    sequences = [np.where(frames > 5, np.nan, frames) for frames in corpus[0][:120]]
-    data = TrainingSet(
-        sequences, [["a"]] * 120, {"a": Topology.left_to_right(7, columns=[0, 1, 2, 3, 4, 5, 0])}
-    )
-    first = Gaussians.flat(data.observations, 6, streams=[3, 4])
-    compiled = baum_welch(data, first, tolerance=tolerance)
-    general = baum_welch(data, first, tolerance=tolerance, progress=lambda _: None)
-    assert len(data.batches) > 1 and compiled.report.impossible == general.report.impossible != []
-    assert compiled.report.reason == general.report.reason
-    np.testing.assert_allclose(compiled.report.objectives, general.report.objectives)
-    np.testing.assert_allclose(compiled.weights, general.weights)
-    np.testing.assert_allclose(compiled.emission.score(sequences[0]), general.emission.score(sequences[0]))
+@pytest.mark.parametrize("beam", [None, Beam(width=1, block=4)])
+def test_an_emission_may_ask_for_the_sequence_of_each_frame(corpus, beam):
+    class Counting(Gaussians):
+        needs_sequences = True
+
+        def new_statistics(self):
+            return np.zeros(20)
+
+        def accumulate(self, statistics, observations, prepared, columns, posteriors, sequences):
+            np.add.at(statistics, sequences, observations[:, 0])
+
+    sequences, transcripts = corpus[0][:20], corpus[1][:20]
+    data = TrainingSet(sequences, transcripts, UNITS, REST, beam=beam)
+    found = e_step(data, Counting(MEANS, np.ones((7, 7)))).statistics
+    np.testing.assert_allclose(found, [frames[:, 0].sum() for frames in sequences])
+
+
+def test_an_emission_needs_only_the_methods_of_the_protocol():
+    class Poisson(NamedTuple):
+        rates: np.ndarray
+
+        def prepare(self, observations, previous=None):
+            return observations
+
+        def log_likelihoods(self, prepared, columns):
+            return prepared * np.log(self.rates[columns]) - self.rates[columns]
+
+        def new_statistics(self):
+            return np.zeros((2, len(self.rates)))
+
+        def accumulate(self, statistics, observations, prepared, columns, posteriors):
+            statistics[:, columns] += observations[:, 0] @ posteriors, posteriors.sum(axis=0)
+
+        def maximised(self, statistics):
+            return Poisson(statistics[0] / statistics[1])
+
+        def log_prior(self):
+            return 0.0
+
+    counts = np.random.default_rng(0).poisson(np.repeat([2, 9], [15, 25]), (30, 40))[..., None]
+    data = TrainingSet(counts, [["a"]] * 30, {"a": UNITS["a"]})
+    trained = baum_welch(data, Poisson(np.ones(2)), flat_start=True)
+    np.testing.assert_allclose(trained.emission.rates, [2, 9], rtol=0.1)

@@ -24,18 +24,18 @@ UNITS = {str(word): Topology.left_to_right(3, columns=np.flatnonzero(word == WOR
 
 
 def sequences(random, count, means):
-    """Rows that end in their sequence's number, and their states."""
+    """The rows of each sequence, and their states."""
     for number in range(count):
         states = np.repeat(3 * (number % 2) + np.arange(3), random.integers(3, 8, 3))
         rows = means[states] + random.normal(size=(len(states), 8))
         rows[random.random(len(rows)) < 0.3, 4:] = np.nan
-        yield np.column_stack([rows, np.full(len(rows), number)]).astype(np.float32), states
+        yield rows.astype(np.float32), states
 
 
 def pooled(pairs):
     sums = Accumulator(SufficientStatistics.empty(LAYOUT, 6))
     for rows, states in pairs:
-        sums.add(rows[:, :8].astype(float), rows[:, 8], np.arange(6), np.eye(6)[states])
+        sums.add(rows.astype(float), np.zeros(len(rows)), np.arange(6), np.eye(6)[states])
     return sums.total()
 
 
@@ -109,8 +109,8 @@ def test_known_means_are_recovered_from_a_flat_start():
 
 
 def test_one_constant_example_and_empty_states_stay_finite():
-    rows = np.tile(np.array([1, 1, 1, 1, *[np.nan] * 4, 0], np.float32), (3, 1))
+    rows = np.tile(np.array([1, 1, 1, 1, *[np.nan] * 4], np.float32), (3, 1))
     start = TiedCovarianceEmission(SufficientStatistics.empty(LAYOUT, 6), WORDS)
     emission = baum_welch(training_set([(rows, [0])]), start, flat_start=True, tolerance=None).emission
     far = np.random.default_rng(0).normal(0, 100, (5, 8)).astype(np.float32)
-    assert np.isfinite(emission.log_likelihoods(emission.prepare(np.vstack([rows[:, :8], far])))).all()
+    assert np.isfinite(emission.log_likelihoods(emission.prepare(np.vstack([rows, far])))).all()

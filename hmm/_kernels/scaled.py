@@ -1,7 +1,8 @@
-"""Forward-backward in plain floating point, which proves its own result or declines.
+"""Forward-backward with scaling (Rabiner, 1989), which is fast but must check itself for underflow.
 
 Every state gets TINY added at every frame, which is more than underflow can take away. The backward
-pass then tells how much of the result came from those additions, and that bounds the error.
+pass then tells how much of the result came from those additions, and that bounds the error. A sequence whose
+bound is too large is done again by the exact kernel.
 
 Most arcs of a chain lead from a state to itself or to one of the next two. Those form a band, which
 is followed without looking up any index.
@@ -9,11 +10,11 @@ is followed without looking up any index.
 
 import numpy as np
 
-from ._powers import power_of_two, split
-from .jit import inner, kernel
+from ..jit import inner, kernel
+from . import exact
+from .exact import NEGLIGIBLE, power_of_two, split
 
 TINY = 1e-140
-NEGLIGIBLE = 1e-20
 BAND = 3
 
 
@@ -50,10 +51,10 @@ def _forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, work: tuple) 
     for frame in range(n_frames):
         best = -1e300
         for state in range(n_states):
-            value = frames[frame, np.uint64(columns[state])]
+            emitted[frame, state] = value = frames[frame, np.uint64(columns[state])]
             best = value if value > best else best
         for state in range(n_states):
-            emitted[frame, state] = frames[frame, np.uint64(columns[state])] - best
+            emitted[frame, state] -= best
         log_total += best
     flat = emitted.ravel()
     for index in range(n_frames * n_states):
@@ -84,20 +85,16 @@ def _forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, work: tuple) 
 
 
 @inner
-def _backward(arcs: tuple, n_frames: int, work: tuple) -> float:
-    """Leaves the posteriors in `emitted`. Returns a bound on the relative error."""
+def _backward(arcs: tuple, slots: np.ndarray, posteriors: np.ndarray, work: tuple) -> float:
+    """Adds to `posteriors`, and returns a bound on the relative error."""
     first, source, target, _, _, _ = arcs
     weights, band, far, places, emitted, alpha, beta, uses = work
-    n_states, width = emitted.shape[1], alpha.shape[1]
-    uses[:] = 0.0
-    beta[:] = 0.0
+    n_frames, n_states, width = len(posteriors), len(slots), alpha.shape[1]
+    uses[:], beta[:] = 0.0, 0.0
     beta[n_frames & 1, width - 1] = exposure = 1 / alpha[n_frames, width - 1]
     for remaining in range(n_frames + 1):
-        row, now, before = (
-            np.uint64(n_frames - remaining),
-            (n_frames - remaining) & 1,
-            ~(n_frames - remaining) & 1,
-        )
+        row = np.uint64(n_frames - remaining)
+        now, before = row & np.uint64(1), ~row & np.uint64(1)
         for arc in range(np.int64(first[width - (remaining > 0)]) - 1, np.int64(first[n_states]) - 1, -1):
             exposure += beta[now, target[arc]]
             beta[now, source[arc]] += beta[now, target[arc]] * weights[arc]
@@ -108,9 +105,10 @@ def _backward(arcs: tuple, n_frames: int, work: tuple) -> float:
         for countdown in range(n_states):
             state = np.uint64(n_states - 1 - countdown)
             onward, held, place = beta[now, state], alpha[frame, state], np.uint32(BAND * state)
-            passed, posterior = onward * emitted[frame, state], onward * alpha[row, state]
+            posterior = onward * alpha[row, state]
+            passed = onward * emitted[frame, state]
             beta[now, state] = passed = passed if passed > 1e-60 else 0.0
-            emitted[frame, state] = posterior if posterior > NEGLIGIBLE else 0.0
+            posteriors[frame, np.uint64(slots[state])] += posterior if posterior > NEGLIGIBLE else 0.0
             beta[before, state] = (
                 band[place] * passed + band[place + 1] * from_next + band[place + 2] * from_second
             )
@@ -129,34 +127,40 @@ def _backward(arcs: tuple, n_frames: int, work: tuple) -> float:
 
 
 @kernel
-def forward_backward(
-    arcs: tuple,
-    columns: np.ndarray,
-    slots: np.ndarray,
-    frames: np.ndarray,
-    offsets: np.ndarray,
-    posteriors: np.ndarray,
-    counts: np.ndarray,
+def _passes(
+    arcs: tuple, columns: np.ndarray, slots: np.ndarray, batch: tuple, counts: np.ndarray
 ) -> np.ndarray:
-    """Add state `i`'s posteriors to column `slots[i]`, and arc uses to `counts`. Returns log-likelihoods.
-
-    A sequence whose range is too great gets NaN and adds nothing.
-    """
+    """A sequence whose range is too great gets NaN and adds nothing."""
+    frames, offsets, posteriors = batch
     totals, longest = np.empty(len(offsets) - 1), np.int64(0)
     for sequence in range(len(totals)):
         longest = max(longest, offsets[sequence + 1] - offsets[sequence])
     work = _workspace(arcs, len(columns), longest)
-    weights, _, _, places, smoothed, _, _, uses = work
+    weights, _, _, places, _, _, _, uses = work
     for sequence in range(len(totals)):
         begin, end = offsets[sequence], offsets[sequence + 1]
         totals[sequence] = _forward(arcs, columns, frames[begin:end], work)
-        if not (abs(totals[sequence]) < np.inf and _backward(arcs, end - begin, work) < NEGLIGIBLE):
-            totals[sequence] = np.nan
+        if not (
+            abs(totals[sequence]) < np.inf
+            and _backward(arcs, slots, posteriors[begin:end], work) < NEGLIGIBLE
+        ):
+            totals[sequence], posteriors[begin:end] = np.nan, 0.0
             continue
-        own = posteriors[begin:end]
-        for frame in range(len(own)):
-            for state in range(len(slots)):
-                own[frame, np.uint64(slots[state])] += smoothed[frame, state]
         for arc in range(len(weights)):
             counts[arcs[5][arc]] += uses[places[arc]] * weights[arc]
+    return totals
+
+
+def forward_backward(
+    arcs: tuple, columns: np.ndarray, slots: np.ndarray, batch: tuple, counts: np.ndarray
+) -> np.ndarray:
+    """Add state `i`'s posteriors to column `slots[i]`, and arc uses to `counts`. Returns log-likelihoods.
+
+    `batch` is the joined sequences' log-likelihoods, their offsets, and zeros for the posteriors.
+    """
+    (frames, offsets, posteriors), totals = batch, _passes(arcs, columns, slots, batch, counts)
+    # In Python, so that the exact kernel is compiled only if it is needed.
+    for sequence in np.isnan(totals).nonzero()[0]:
+        own = slice(*offsets[sequence : sequence + 2])
+        totals[sequence] = exact.forward_backward(arcs, columns, slots, frames[own], posteriors[own], counts)
     return totals

@@ -1,4 +1,4 @@
-"""Forward and backward passes.
+"""Forward and backward passes that cannot underflow.
 
 Each number is held as a mantissa and a separate power of two. That has the range of log space, so
 nothing underflows however far apart the states are, without a logarithm or exponential for each arc.
@@ -7,13 +7,48 @@ A trellis has a row for each frame, after one for the time before the first, and
 node, then the origin and the goal (see `Topology.all_arcs`).
 """
 
+import math
+
 import numpy as np
 
-from . import _scaled_kernels as scaled
-from ._powers import LN_2, normalised, power_of_two, split
-from .jit import inlined, inner, kernel
+from ..jit import inlined, inner, kernel
 
 BLOCK_CELLS = 4096
+# A posterior below this is treated as zero.
+NEGLIGIBLE = 1e-20
+# Powers of two come from bit arithmetic and a series. Unlike calls to exp, these compile to SIMD.
+LN_2 = math.log(2)
+SERIES = tuple(LN_2**power / math.factorial(power) for power in range(12, -1, -1))
+# Adding this to a whole number leaves its biased exponent in the lowest bits.
+SHIFTER = 2.0**52 + 1023
+MANTISSA_BITS = (1 << 52) - 1
+
+
+@inlined
+def power_of_two(exponent: float) -> float:
+    """Exact down to 2^-500, which vanishes in any sum and yet never makes a slow subnormal."""
+    clamped = exponent if exponent > -500.0 else -500.0
+    return np.int64(np.float64(clamped + SHIFTER).view(np.int64) << 52).view(np.float64)
+
+
+@inlined
+def split(logarithm: float) -> tuple:
+    """The mantissa and exponent of the number with this natural logarithm."""
+    bits = logarithm * (1 / LN_2)
+    exponent = np.rint(bits)
+    mantissa = 0.0
+    for coefficient in SERIES:
+        mantissa = mantissa * (bits - exponent) + coefficient
+    return (mantissa if bits > -1e300 else 0.0), exponent
+
+
+@inlined
+def normalised(value: float, exponent: float) -> tuple:
+    """The same number with its mantissa between 1 and 2. Zero has the exponent minus infinity."""
+    bits = np.float64(value).view(np.int64)
+    mantissa = np.int64(bits & MANTISSA_BITS | (1023 << 52)).view(np.float64)
+    gained = np.int64(bits >> 52 | (1075 << 52)).view(np.float64) - SHIFTER
+    return (mantissa if value > 0 else 0.0), (exponent + gained if value > 0 else -np.inf)
 
 
 @inlined
@@ -43,13 +78,6 @@ def _arriving(arcs: tuple, mantissas: np.ndarray, exponents: np.ndarray, row: in
     return _summed(arcs, mantissas, exponents, row, begin, count)
 
 
-@inner
-def _split(values: np.ndarray, exponents: np.ndarray) -> None:
-    """Turn logarithms into mantissas in place."""
-    for index in range(len(values)):
-        values[index], exponents[index] = split(values[index])
-
-
 @kernel
 def new_trellis(arcs: tuple, n_states: int, n_frames: int) -> tuple:
     """Room for `n_frames`, with the row before the first frame filled in."""
@@ -75,7 +103,9 @@ def _fill(
             mantissas[frame + 1, state] = frames[frame, np.uint64(columns[state])]
         for node in range(n_states, width):
             mantissas[frame + 1, node] = -np.inf
-    _split(mantissas[1 : len(frames) + 1].ravel(), exponents[1 : len(frames) + 1].ravel())
+    values, powers = mantissas[1 : len(frames) + 1].ravel(), exponents[1 : len(frames) + 1].ravel()
+    for index in range(len(values)):
+        values[index], powers[index] = split(values[index])
     for frame in range(len(frames)):
         row = frame + 1
         for state in range(n_states):
@@ -137,21 +167,31 @@ def filter_step(
     return np.log(total) + top * LN_2
 
 
-@inner
-def _smooth(
-    arcs: tuple, slots: np.ndarray, trellis: tuple, posteriors: np.ndarray, counts: np.ndarray
-) -> None:
-    """Hand each node's posterior back along its incoming arcs, in proportion to what they brought."""
+@kernel
+def forward_backward(
+    arcs: tuple,
+    columns: np.ndarray,
+    slots: np.ndarray,
+    frames: np.ndarray,
+    posteriors: np.ndarray,
+    counts: np.ndarray,
+) -> float:
+    """`scaled.forward_backward` for one sequence of any range.
+
+    The backward pass hands each node's posterior along its incoming arcs, in proportion to what they brought.
+    """
     first, source, _, arc_mantissa, arc_exponent, arc_index = arcs
-    mantissas, exponents = trellis
+    mantissas, exponents = new_trellis(arcs, len(columns), len(frames))
+    _fill(arcs, columns, frames, mantissas, exponents)
+    log_total = _log_total(arcs, mantissas, exponents, len(frames))
     n_states, width = len(slots), mantissas.shape[1]
     mass = np.zeros((2, width))
-    mass[len(posteriors) & 1, width - 1] = 1.0
+    mass[len(posteriors) & 1, width - 1] = log_total > -np.inf
     for row in range(len(posteriors), -1, -1):
         for node in range(width - 1, -1, -1):
             posterior = mass[row & 1, node]
             mass[row & 1, node] = 0.0
-            if posterior < scaled.NEGLIGIBLE:
+            if posterior < NEGLIGIBLE:
                 continue
             before = row
             if node < n_states:
@@ -163,37 +203,7 @@ def _smooth(
                 share = mantissas[before, source[arc]] * arc_mantissa[arc] * scale * (posterior / total)
                 mass[before & 1, source[arc]] += share
                 counts[arc_index[arc]] += share
-
-
-@kernel
-def redo_declined(
-    arcs: tuple,
-    columns: np.ndarray,
-    slots: np.ndarray,
-    frames: np.ndarray,
-    offsets: np.ndarray,
-    posteriors: np.ndarray,
-    counts: np.ndarray,
-    totals: np.ndarray,
-) -> None:
-    """Finish the work of `scaled.forward_backward`, for the sequences whose total it left as NaN."""
-    for sequence in range(len(totals)):
-        if not np.isnan(totals[sequence]):
-            continue
-        begin, end = offsets[sequence], offsets[sequence + 1]
-        mantissas, exponents = new_trellis(arcs, len(columns), end - begin)
-        _fill(arcs, columns, frames[begin:end], mantissas, exponents)
-        totals[sequence] = _log_total(arcs, mantissas, exponents, end - begin)
-        if totals[sequence] > -np.inf:
-            _smooth(arcs, slots, (mantissas, exponents), posteriors[begin:end], counts)
-
-
-def forward_backward(*problem: tuple | np.ndarray) -> np.ndarray:
-    """`scaled.forward_backward`, made exact. Joined here in Python so that each compiles only if needed."""
-    totals = scaled.forward_backward(*problem)
-    if np.isnan(totals).any():
-        redo_declined(*problem, totals)
-    return totals
+    return log_total
 
 
 @kernel

@@ -6,19 +6,17 @@ diagonal, a flag for each stream that was seen, and a one. `bounds` are the stre
 
 import numpy as np
 
-from .jit import kernel
+from ..jit import kernel
 
 LOG_TWO_PI = float(np.log(2 * np.pi))
 
 
 @kernel
 def prepare(
-    observations: np.ndarray, centre: np.ndarray, scale: np.ndarray, bounds: np.ndarray, squares: bool
+    observations: np.ndarray, centre: np.ndarray, scale: np.ndarray, bounds: np.ndarray, prepared: np.ndarray
 ) -> tuple:
-    """The prepared frames, how many streams were missing, and whether all else was finite."""
-    n_features = len(centre)
-    flags = n_features * (1 + squares)
-    prepared, n_missing, n_huge = np.empty((len(observations), flags + len(bounds))), 0, 0
+    """Fill in `prepared`. Returns how many streams were missing, and whether all else was finite."""
+    n_features, flags, n_missing, n_huge = len(centre), prepared.shape[1] - len(bounds), 0, 0
     shrink = 1 / scale
     for frame in range(len(observations)):
         for stream in range(len(bounds) - 1):
@@ -32,10 +30,29 @@ def prepare(
                 value = (observations[frame, feature] - centre[feature]) * shrink[feature] if seen else 0.0
                 prepared[frame, feature] = value
                 n_huge += abs(value) > 1e150
-                if squares:
+                if flags > n_features:
                     prepared[frame, np.uint64(n_features) + feature] = value * value
         prepared[frame, -1] = 1.0
-    return prepared, n_missing, n_huge == 0
+    return n_missing, n_huge == 0
+
+
+@kernel
+def add_frames(sums: np.ndarray, frames: np.ndarray, columns: np.ndarray, shares: np.ndarray) -> None:
+    """`sums[columns] += shares.T @ frames`. Unlike BLAS, it skips the runs of four frames with no share."""
+    rows, n_runs = sums.reshape(-1, sums.shape[2]), len(frames) // 4
+    targets = (columns[:, None] * sums.shape[1] + np.arange(sums.shape[1])).ravel().astype(np.uint64)
+    for run in range(n_runs):
+        t, u, v, w = 4 * run, 4 * run + 1, 4 * run + 2, 4 * run + 3
+        for index in range(len(targets)):
+            row = targets[index]
+            a, b, c, d = shares[t, index], shares[u, index], shares[v, index], shares[w, index]
+            if a + b + c + d > 1e-14:
+                for k in range(rows.shape[1]):
+                    rows[row, k] += a * frames[t, k] + b * frames[u, k] + c * frames[v, k] + d * frames[w, k]
+    for t in range(4 * n_runs, len(frames)):
+        for index in range(len(targets)):
+            for k in range(rows.shape[1]):
+                rows[targets[index], k] += shares[t, index] * frames[t, k]
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""Viterbi by token passing, which touches only the states inside the beam.
+"""Viterbi by token passing (Young et al., 1989), which touches only the states inside the beam.
 
 The surviving paths form a tree of tokens, one for each frame of each path. A token is freed once it
 has no children, and when the root has just one child, all paths agree on that child: it is settled.
@@ -6,7 +6,7 @@ has no children, and when the root has just one child, all paths agree on that c
 
 import numpy as np
 
-from .jit import inner, kernel
+from ..jit import inner, kernel
 
 # A token's fields. STEP is 2 * state, plus 1 if entered through a junction. CHILD_XOR is the
 # exclusive or of its children, so it names the last one left. A free token's PARENT is the next free.

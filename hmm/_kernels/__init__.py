@@ -1,0 +1,1 @@
+"""The compiled inner loops. They check nothing: their callers do."""
