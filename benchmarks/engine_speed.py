@@ -4,6 +4,9 @@ Both get the same chains (12 states with skips, Gaussians over 32 features), the
 synthetic sequences of 30 to 60 frames and the same 20 iterations, on one thread. Each time is the least
 CPU time of several alternating runs, and covers the whole call, checks and set-up included. The
 results are compared too, so a fast wrong answer fails.
+
+The rows marked "recogniser's" time `TiedCovarianceEmission`, which `signtrellis train` uses, beside
+hmmlearn's tied model. It adds priors, LDA and heavy tails, so its means need only be close to hmmlearn's.
 """
 
 import logging
@@ -16,7 +19,10 @@ from hmmlearn import hmm as peer
 from threadpoolctl import threadpool_limits
 
 from signtrellis import hmm
+from signtrellis.hmm.baum_welch import baum_welch
 from signtrellis.hmm.emissions.gaussian import Covariance
+from signtrellis.hmm.emissions.statistics import StreamLayout, SufficientStatistics
+from signtrellis.hmm.emissions.tied import TiedCovarianceEmission
 
 N_STATES, N_FEATURES, N_ITERATIONS = 12, 32, 20
 IMPLEMENTATIONS = ("scaling", "log")
@@ -58,8 +64,8 @@ def peer_model(
     return model
 
 
-def race(ours: Callable, theirs: list[Callable], seconds: float) -> list[float]:
-    """The least time that each takes. All must return the same numbers."""
+def race(ours: Callable, theirs: list[Callable], seconds: float, tolerance: float = 1e-6) -> list[float]:
+    """The least time that each takes. All must return the same numbers, within the tolerance."""
     runners, times = [ours, *theirs], [[] for _ in range(1 + len(theirs))]
     expected, deadline = ours(), time.process_time() + seconds
     while len(times[0]) < 2 or time.process_time() < deadline:
@@ -67,7 +73,7 @@ def race(ours: Callable, theirs: list[Callable], seconds: float) -> list[float]:
             begin = time.process_time()
             result = runner()
             taken.append(time.process_time() - begin)
-            np.testing.assert_allclose(result, expected, rtol=1e-6, atol=1e-6)
+            np.testing.assert_allclose(result, expected, rtol=1e-6, atol=tolerance)
     return [min(taken) for taken in times]
 
 
@@ -89,6 +95,28 @@ def time_training(n_sequences: int, covariance: Covariance) -> list[float]:
         return peer_model(means, implementation, covariance).fit(joined, lengths).means_
 
     return race(ours, [partial(theirs, each) for each in IMPLEMENTATIONS], seconds=3)
+
+
+def time_tied_training(n_sequences: int) -> list[float]:
+    random = np.random.default_rng(n_sequences)
+    truth = draw_means(random)
+    clips = [draw_clip(truth, random) for _ in range(n_sequences)]
+    joined, lengths = np.vstack(clips), [len(clip) for clip in clips]
+    units = {"sign": hmm.Topology.left_to_right(N_STATES, 1, stay=0.7)}
+    order, signs = np.arange(N_FEATURES)[None], np.ones((1, N_FEATURES), np.float32)
+    layout = StreamLayout((slice(0, N_FEATURES),), (N_FEATURES,), order, signs, np.zeros(1))
+
+    def ours() -> np.ndarray:
+        data = hmm.TrainingSet([clip.astype(np.float32) for clip in clips], [["sign"]] * n_sequences, units)
+        start = TiedCovarianceEmission(SufficientStatistics.empty(layout, N_STATES), np.zeros(N_STATES, int))
+        # The flat start is one of the iterations.
+        trained = baum_welch(data, start, flat_start=True, max_iterations=N_ITERATIONS - 1, tolerance=None)
+        return trained.emission.statistics.means
+
+    def theirs(implementation: str) -> np.ndarray:
+        return peer_model(truth, implementation, "shared").fit(joined, lengths).means_
+
+    return race(ours, [partial(theirs, each) for each in IMPLEMENTATIONS], seconds=3, tolerance=0.5)
 
 
 def time_scoring(n_signs: int) -> list[float]:
@@ -113,18 +141,17 @@ def time_scoring(n_signs: int) -> list[float]:
 def main() -> None:
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
     sizes: list[tuple[int, Covariance]] = [(n, "diagonal") for n in (3, 10, 100, 1000)]
-    sizes += [(3, "shared"), (30, "shared")]
-    rows = [
-        (f"Baum-Welch, {n:,} sequences, {kind}", partial(time_training, n, kind), 10) for n, kind in sizes
-    ]
-    rows += [(f"one clip against {n} signs", partial(time_scoring, n), 20) for n in (100, 300)]
-    print("| work | signtrellis, ms | hmmlearn scaling, ms | hmmlearn log, ms | times faster | required |")
-    print("|---|---|---|---|---|---|")
+    sizes += [(3, "shared"), (100, "shared")]
+    rows = [(f"Baum-Welch, {n:,} sequences, {kind}", partial(time_training, n, kind)) for n, kind in sizes]
+    rows += [(f"Baum-Welch, {n} sequences, recogniser's", partial(time_tied_training, n)) for n in (10, 100)]
+    rows += [(f"one clip against {n} signs", partial(time_scoring, n)) for n in (100, 300)]
+    print("| work | signtrellis, ms | hmmlearn scaling, ms | hmmlearn log, ms | times faster |")
+    print("|---|---|---|---|---|")
     with threadpool_limits(1):
-        for name, measure, required in rows:
+        for name, measure in rows:
             ours, *theirs = measure()
             times = " | ".join(f"{1000 * seconds:,.2f}" for seconds in (ours, *theirs))
-            print(f"| {name} | {times} | {min(theirs) / ours:.1f} | {required} |", flush=True)
+            print(f"| {name} | {times} | {min(theirs) / ours:.1f} |", flush=True)
 
 
 if __name__ == "__main__":
