@@ -6,8 +6,8 @@ import secrets
 import stat
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
 
 from ..errors import SigntrellisError
 from .media import is_video
@@ -26,7 +26,7 @@ _KINDS = {
 }
 
 
-def open_input(path: str | Path) -> BinaryIO:
+def open_input(path: str | Path) -> BufferedReader:
     """Open a file for reading, or say in one line why not."""
     try:
         return open(path, "rb")
