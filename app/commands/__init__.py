@@ -51,13 +51,6 @@ class Commands(click.Group):
         except OSError as error:
             place = f"{error.filename}: " if error.filename else ""
             raise click.ClickException(printable(f"{place}{error.strerror or error}.")) from error
-        except RuntimeError as error:
-            if "no locator available" not in str(error):
-                raise
-            raise click.ClickException(
-                "Compiled code can't be kept: neither the installation nor your home folder can be written. "
-                "Set NUMBA_CACHE_DIR to a folder that can."
-            ) from error
         except KeyboardInterrupt:
             click.echo("Stopped.", err=True)
             ctx.exit(INTERRUPTED)
