@@ -243,7 +243,7 @@ def test_classify_reports_each_input_in_order_whatever_fails():
     )
     probabilities = [candidate["probability"] for candidate in first["candidates"]]
     assert probabilities == sorted(probabilities, reverse=True) and sum(probabilities) <= 1 + 1e-9
-    assert dark["sign"] is None and [it["probability"] for it in dark["candidates"]] == [0, 0, 0]
+    assert dark["sign"] is None and dark["candidates"] == []
     assert [(Path(it["input"]).name, it["sign"]) for it in others] == [(f"{n}.npz", "yes") for n in range(4)]
     assert [line.split(": ")[:2] for line in result.stderr.splitlines()] == [
         ["Error", "empty"],
