@@ -1,13 +1,12 @@
 """Measuring hands: their size, whether they are at rest, and whether they are still.
 
-`hand_size`, `palm_centre` and `is_resting` work in kernels as well as on NumPy arrays.
+`hand_size`, `palm_centre` and `is_resting` work on NumPy arrays, and are also compiled into kernels.
 """
 
 import math
 from typing import Any
 
 import numpy as np
-from numba.extending import register_jitable
 
 from .recording import Landmarks
 
@@ -23,7 +22,6 @@ FACE_WIDTH_IN_HANDS = 1.4
 _WRIST_AND_TIPS = [0, 4, 8, 12, 16, 20]
 
 
-@register_jitable
 def hand_size(hand: np.ndarray) -> Any:
     """The length from wrist to middle knuckle, estimated from whichever bone is least foreshortened.
 
@@ -33,7 +31,6 @@ def hand_size(hand: np.ndarray) -> Any:
     return np.maximum(np.maximum(abs(hand[9] - hand[0]), 1.45 * abs(hand[17] - hand[5])), 2.0 * finger)
 
 
-@register_jitable
 def palm_centre(hand: np.ndarray) -> Any:
     """The mean of the wrist and knuckles of (21, ...) points given as x + iy."""
     total = 0j
@@ -42,7 +39,6 @@ def palm_centre(hand: np.ndarray) -> Any:
     return total / len(PALM)
 
 
-@register_jitable
 def is_resting(below_nose: Any, face_width: float, depth: float = REST_DEPTH) -> Any:
     """Whether a hand this far below the nose hangs at rest. Without a face (width 0 or NaN) none does."""
     return (face_width > 0) & (below_nose > depth * face_width)

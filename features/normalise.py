@@ -7,6 +7,7 @@ first one at or after it.
 from typing import NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from ._jit import inner, kernel
 from .geometry import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE, hand_size, is_resting, palm_centre
@@ -39,6 +40,10 @@ _STATE = np.dtype(
     ],
     align=True,
 )
+
+# Here and not in `geometry`, so that tracking alone does not load Numba.
+for _function in (hand_size, is_resting, palm_centre):
+    register_jitable(_function)
 
 
 class Trajectories(NamedTuple):
