@@ -90,7 +90,13 @@ class Video:
 
     def image(self) -> np.ndarray:
         """(height, width, 3) BGR bytes of the frame that `times` last stepped to."""
-        image = self._reformatter.reformat(self._frame, *self._size, "bgr24", threads=1).to_ndarray()
+        width, height = self._size
+        if width % 16:
+            image = self._reformatter.reformat(self._frame, width, height, "bgr24", threads=1).to_ndarray()
+        else:  # NumPy allocates much faster than FFmpeg, but PyAV takes its memory only at these widths.
+            image = np.empty((height, width, 3), np.uint8)
+            target = av.VideoFrame.from_numpy_buffer(image, "bgr24")
+            self._reformatter.reformat_to(self._frame, target, threads=1)
         turn = _CLOCKWISE.get(-self._frame.rotation % 360)
         return np.ascontiguousarray(image) if turn is None else cv2.rotate(image, turn)
 

@@ -193,6 +193,13 @@ def test_any_name_opens(tmp_path, monkeypatch, name):
     assert len(times(name)) == 3
 
 
+@pytest.mark.parametrize("width", [2, 50, 64])
+def test_every_pixel_of_any_width_keeps_its_colour(tmp_path, width):
+    pictures = np.full((2, 18, width, 3), (200, 120, 40), np.uint8)
+    frames = list(read_frames(write_video(tmp_path / "a.mp4", pictures)))
+    assert np.abs(np.array([frame.image for frame in frames], int) - pictures).max() <= 4
+
+
 def test_wide_pixels_are_made_square(tmp_path):
     def widen(stream):
         stream.codec_context.sample_aspect_ratio = Fraction(3, 2)
