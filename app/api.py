@@ -21,7 +21,7 @@ from .recognition.config import check_settings
 from .recognition.decoder import Decoder, transcribe_recording
 from .recognition.grammars import load_grammar
 from .recognition.model import Model, TrainingPrior
-from .recognition.model_file import load_model
+from .teaching.lookup import open_model
 from .types import DEFAULT_STARTER, Belief, Classification, Detection, Example, Hand
 
 if TYPE_CHECKING:
@@ -36,8 +36,11 @@ _log = logging.getLogger("signtrellis")
 
 
 def load(model: ModelOrName = DEFAULT_STARTER) -> Model:
-    """A model file, a folder that `teach` filled, or a starter by name."""
-    return model if isinstance(model, Model) else load_model(_path(model, "model", "a Model or a name"))
+    """A model file, a folder that `teach` filled, or a starter by name.
+
+    A folder whose takes or base have changed is learned again first.
+    """
+    return model if isinstance(model, Model) else open_model(_path(model, "model", "a Model or a name"))
 
 
 def train(data: Data, *, base: ModelOrName | None = None) -> Model:

@@ -31,9 +31,9 @@ def classify(
     An INPUT is a video, a recording or a folder of them. For several signs in one video, use `transcribe`.
     """
     from ..recognition.classify import classify_recording
-    from ..recognition.model_file import load_model
+    from ..teaching.lookup import open_model
 
-    model, failures = load_model(model_name), Failures()
+    model, failures = open_model(model_name), Failures()
     paths = expand_inputs(inputs, failures)
     width = min(max((len(str(path)) for path in paths), default=0), _WIDEST_COLUMN)
     recognise = partial(classify_recording, model, hand=hand, sensitivity=sensitivity)

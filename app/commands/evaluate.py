@@ -84,12 +84,12 @@ def evaluate(
     from ..evaluation.report import is_report, write_report
     from ..evaluation.summary import Summary
     from ..evaluation.trials import Settings, cross_validate, try_model
-    from ..recognition.model_file import load_model, model_path
+    from ..teaching.lookup import locate_model, open_model
 
-    others = [None if model_name is None else model_path(model_name), prior_name, grammar_spec]
+    others = [None if model_name is None else locate_model(model_name), prior_name, grammar_spec]
     inputs = [*(clip.path for clip in clips), *label_files(data), *others]
     check_outputs([report] if report else [], inputs, overwrite=overwrite, replaceable=is_report)
-    model = None if model_name is None else load_model(model_name)
+    model = None if model_name is None else open_model(model_name)
     training = prior_setting(prior_name)
     settings = Settings(hand, sensitivity, grammar_spec)
     labelled = load_clips(clips, jobs=jobs, on_error=failures)

@@ -56,15 +56,15 @@ def live(
     from ..live.run import live_command, run_live
     from ..live.session import Notices, Session
     from ..outputs import JsonLines, KeyPresses, Osc, Sink, TextLines
-    from ..recognition.model_file import model_path
     from ..teaching.folder import TakeFolder
+    from ..teaching.lookup import locate_model
     from ..teaching.teacher import Teacher
 
     def by_default(option: str) -> bool:
         return context.get_parameter_source(option) is ParameterSource.DEFAULT
 
     recogniser = Recogniser(model_name, grammar=grammar_spec, hand=hand, sensitivity=sensitivity)
-    model_file = model_path(model_name)
+    model_file = locate_model(model_name)
     taught = model_file.name == TAUGHT_MODEL
     folder = TakeFolder(model_file.parent if taught and by_default("folder_path") else folder_path)
     if by_default("model_name") and folder.model_file.exists():

@@ -36,13 +36,13 @@ def show(sign: str | None, model_name: str, output: Path | None, overwrite: bool
 
     The animation is the average of what the model learned: enough to try a sign, not a language lesson.
     """
-    from ..recognition.model_file import load_model, model_path
+    from ..teaching.lookup import locate_model, open_model
 
     if output and sign is None:
         raise click.UsageError("Name the SIGN to animate.")
     if output and output.suffix.lower() != ".gif":
         raise click.BadParameter("must end in .gif.", param_hint="--output")
-    model = load_model(model_name)
+    model = open_model(model_name)
     signs = sorted(model.signs, key=str.casefold)
     if sign is None:
         if as_json:
@@ -57,7 +57,7 @@ def show(sign: str | None, model_name: str, output: Path | None, overwrite: bool
     with located(model_name):
         sign = known_sign(normalise_sign(sign), signs)
     if output:
-        check_outputs([output], [model_path(model_name)], overwrite=overwrite)
+        check_outputs([output], [locate_model(model_name)], overwrite=overwrite)
         write_gif(output, Animation(sign, model.mean_poses(sign)))
         tell(f"Wrote {output}")
     else:

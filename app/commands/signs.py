@@ -133,7 +133,7 @@ def undo(folder_path: Path) -> None:
 @signs.command()
 @folder_option
 def retrain(folder_path: Path) -> None:
-    """Learn again, after takes were added or moved by hand."""
+    """Learn the takes again now, and show what training has to say."""
     with _changing(folder_path):
         pass
     tell(f"Learned {folder_path} again.")
@@ -143,7 +143,7 @@ def _open(folder_path: Path) -> "TakeFolder":
     from ..teaching.folder import TakeFolder
 
     folder = TakeFolder(folder_path)
-    if folder.is_new and not folder.removed.exists():
+    if not folder.removed.exists() and not folder.signs():
         raise SigntrellisError(
             f"{folder_path}: holds no signs yet. Teach one with `signtrellis teach hello`."
         )
@@ -156,8 +156,7 @@ def _changing(folder_path: Path) -> Iterator["TakeFolder"]:
     folder = _open(folder_path)
     folder.prepare()
     yield folder
-    training = folder.retrain()
-    for note in training.notes if training else ():
+    for note in folder.retrain().notes:
         tell(note)
 
 
@@ -165,9 +164,9 @@ def _change_copy(
     model_name: str | None, output: Path | None, overwrite: bool, change: Callable[["Model"], "Model"]
 ) -> None:
     from ...features.io.files import check_outputs
-    from ..recognition.model_file import load_model, model_path
+    from ..teaching.lookup import locate_model, open_model
 
     if not model_name or not output:
         raise click.UsageError("--model and --output go together.")
-    check_outputs([output], [model_path(model_name)], overwrite=overwrite, replaceable=is_model)
-    change(load_model(model_name)).save(output)
+    check_outputs([output], [locate_model(model_name)], overwrite=overwrite, replaceable=is_model)
+    change(open_model(model_name)).save(output)

@@ -56,9 +56,9 @@ def teach(
     from ..live.session import Notices, Session
     from ..messages import quoted
     from ..outputs import TextLines
-    from ..recognition.model_file import model_path
     from ..teaching.folder import TakeFolder
     from ..teaching.lesson import Lesson
+    from ..teaching.lookup import locate_model
     from ..teaching.teacher import Teacher, sign_named
 
     folder, notices = TakeFolder(folder_path), Notices(tell)
@@ -66,12 +66,12 @@ def teach(
     recogniser = Recogniser(None, hand=hand, sensitivity=sensitivity)
     if base_name is not None:
         recogniser.use(base_name)
-        teacher.start_from(model_path(base_name))
+        teacher.start_from(locate_model(base_name))
     known = [*folder.signs(), *(recogniser.model.signs if recogniser.model else ())]
     from_camera = isinstance(source, int)
     lesson = Lesson(sign_named(sign, known), takes, countdown if from_camera else countdown or 0)
     teacher.begin(lesson)
-    if window and base_name is None and not folder.is_new:
+    if window and base_name is None and known:
         teacher.relearn()
     # With nobody watching, a file need not play at its own speed.
     realtime = window or from_camera

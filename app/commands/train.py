@@ -66,13 +66,13 @@ def train(
     failures = Failures()
     clips = find_clips(data, tiers=tiers, on_error=failures)
 
-    from ..recognition.model_file import load_model, model_path
     from ..recognition.training import train_model
+    from ..teaching.lookup import locate_model, open_model
 
-    others = [None if base_name is None else model_path(base_name), prior_name]
+    others = [None if base_name is None else locate_model(base_name), prior_name]
     inputs = [*(clip.path for clip in clips), *label_files(data), *others]
     check_outputs([output], inputs, overwrite=overwrite, replaceable=is_model)
-    base = None if base_name is None else load_model(base_name)
+    base = None if base_name is None else open_model(base_name)
     settings = prior_setting(prior_name)
     loaded = load_clips(clips, jobs=jobs, scheduler=scheduler, on_error=failures)
     examples = [example for _, example in loaded]

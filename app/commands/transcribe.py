@@ -66,14 +66,14 @@ def transcribe(
     from ..recognition.alignment import align_recording
     from ..recognition.decoder import transcribe_recording
     from ..recognition.grammars import load_grammar
-    from ..recognition.model_file import load_model, model_path
+    from ..teaching.lookup import locate_model, open_model
 
     failures = Failures()
     paths = expand_inputs(inputs, failures)
     tables, own = _plan_outputs(outputs, paths)
-    protected = [*paths, model_path(model_name), grammar_spec]
+    protected = [*paths, locate_model(model_name), grammar_spec]
     check_outputs(chain(tables, *own.values()), protected, overwrite=overwrite)
-    model = load_model(model_name)
+    model = open_model(model_name)
     grammar = None if grammar_spec is None else load_grammar(grammar_spec, model)
     with located("--align"):
         signs = [known_sign(name, model.signs) for name in split_transcript(text or "")]

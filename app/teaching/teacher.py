@@ -11,22 +11,17 @@ from ...hmm.lexicon import Lexicon
 from ..datasets import normalise_sign, sign_folder
 from ..messages import Notice, quoted
 from ..recognition.model import Model
-from ..recognition.model_file import load_model
 from ..types import BACKGROUND, Example
 from .cutter import Refusal, Take
-from .folder import TakeFolder, learn
+from .folder import Learned, TakeFolder, learn
 from .lesson import Lesson
+from .lookup import open_model
 
 
 class SavedTake(NamedTuple):
     sign: str
     path: Path
     recording: Recording
-
-
-class Learned(NamedTuple):
-    model: Model | None
-    notes: list[str]
 
 
 class Teacher:
@@ -70,7 +65,7 @@ class Teacher:
             Thread(target=self._retrain, args=(self._run,), daemon=True).start()
 
     def begin(self, lesson: Lesson) -> None:
-        self.folder.prepare()
+        self.folder.check_writable()
         self.lesson = lesson
 
     def push(self, landmarks: Landmarks) -> None:
@@ -83,7 +78,6 @@ class Teacher:
         self.lesson = None
 
     def correct(self, sign: str, recording: Recording) -> None:
-        self.folder.prepare()
         self._save(sign, recording)
         self._say(Notice(f"Saved as a take of {quoted(sign)}", "good"))
 
@@ -138,10 +132,10 @@ class Teacher:
             self.folder.start_from(self._new_base)
             self._new_base = None
         if self._running:
-            if self.folder.is_new:
+            if not self.folder.signs():
                 self.folder.start_from(self._running)
             elif not self.folder.holds(self._running):
-                self._guest = load_model(self._running)
+                self._guest = open_model(self._running)
             self._running = None
         self.saved.append(SavedTake(sign, self.folder.add(sign, recording), recording))
         self._to_announce = sign
@@ -149,11 +143,11 @@ class Teacher:
 
     def _retrain(self, run: Future[Learned]) -> None:
         try:
-            training = self.folder.retrain()
+            learned = self.folder.retrain()
             if self._guest:
                 takes = [Example(it.recording, (it.sign,), name=str(it.path)) for it in list(self.saved)]
-                training = learn(takes, self._guest)
-            run.set_result(Learned(*training) if training else Learned(None, []))
+                learned = learn(takes, self._guest)
+            run.set_result(learned)
         except Exception as error:
             run.set_exception(error)
 
