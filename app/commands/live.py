@@ -78,6 +78,6 @@ def live(
             signs = recogniser.model.signs if recogniser.model else ()
             outputs.append(stack.enter_context(KeyPresses(key_map, signs, armed=False if window else None)))
         notices = Notices(tell)
-        session = Session(recogniser, outputs, notices, Teacher(folder, notices.say, model_file))
+        session = Session(recogniser, outputs, notices, Teacher(folder, notices.say, model_file), hand)
         name = model_file.resolve().parent.name if taught else model_file.stem
         run_live(source, session, name=name, window=window, realtime=not fast)

@@ -75,7 +75,7 @@ def teach(
         teacher.relearn()
     # With nobody watching, a file need not play at its own speed.
     realtime = window or from_camera
-    session = Session(recogniser, [TextLines()], notices, teacher)
+    session = Session(recogniser, [TextLines()], notices, teacher, hand)
     run_live(source, session, name=folder_path.resolve().name, window=window, realtime=realtime)
     if not teacher.saved and not teacher.undone:
         advice = (

@@ -16,7 +16,7 @@ UNSEEN_DRIVERS = ("offscreen", "dummy", "evdev")
 
 
 class NoDisplayError(SigntrellisError):
-    """There is no screen to open a window on."""
+    """There is no screen, or it refuses to open a window."""
 
 
 class Input(NamedTuple):
@@ -33,7 +33,12 @@ class Window:
         _start_video(instead)
         desktop = pygame.display.get_desktop_sizes()[0]
         fit = min(1.0, 0.96 * desktop[0] / size[0], 0.9 * desktop[1] / size[1])
-        self._window = pygame.Window(title, (round(size[0] * fit), round(size[1] * fit)), resizable=True)
+        try:
+            self._window = pygame.Window(title, (round(size[0] * fit), round(size[1] * fit)), resizable=True)
+            self._window.get_surface()
+        except pygame.error as error:
+            pygame.display.quit()
+            raise NoDisplayError(f"A window can't be opened ({error}). {instead}") from error
         self._window.minimum_size = (size[0] // 3, size[1] // 3)
         self._window.set_icon(_icon())
         self.accept_text(False)

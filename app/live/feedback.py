@@ -14,7 +14,7 @@ from ..api import Recogniser, classify
 from ..messages import Notice, quoted
 from ..teaching.config import TAKE_CONFIG
 from ..teaching.cutter import Take, TakeCutter
-from ..types import Detection
+from ..types import Detection, Hand
 
 TOO_DARK = Notice("Too dark. Add some light, or uncover the camera", "warning")
 TOO_FAR = Notice("Too far away. Come closer", "warning")
@@ -53,14 +53,15 @@ class Attempt(NamedTuple):
 
 
 class Feedback:
-    """Follows a stream and its recogniser. All that it remembers is bounded."""
+    """Follows a stream and its recogniser, which was given `hand`. All that it remembers is bounded."""
 
-    def __init__(self, recogniser: Recogniser, config: FeedbackConfig = FEEDBACK_CONFIG) -> None:
+    def __init__(self, recogniser: Recogniser, hand: Hand, config: FeedbackConfig = FEEDBACK_CONFIG) -> None:
         self.history: deque[Detection] = deque(maxlen=24)
         self.captions: deque[Detection] = deque(maxlen=12)
         self.attempt: Attempt | None = None
         """The latest movement, which the user may correct."""
         self._recogniser, self._config = recogniser, config
+        self._hand: Hand = hand
         self._cutter = TakeCutter()
         self._cause: Notice | None = None
         self._miss: Detection | None = None
@@ -128,7 +129,7 @@ class Feedback:
         model = self._recogniser.model
         if model is None or movement is None or movement.start <= self._explained_until:
             return None
-        for sign, probability in classify(movement.recording, model).candidates[:1]:
+        for sign, probability in classify(movement.recording, model, hand=self._hand).candidates[:1]:
             return Detection(sign, movement.start, movement.end, probability, movement.end)
         return None
 

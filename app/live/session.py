@@ -13,7 +13,7 @@ from ..messages import Notice
 from ..outputs import Sink
 from ..teaching.lesson import Lesson
 from ..teaching.teacher import Teacher
-from ..types import Detection
+from ..types import Detection, Hand
 from .feedback import Feedback
 
 
@@ -43,12 +43,13 @@ class Session:
         outputs: Sequence[Sink],
         notices: Notices,
         teacher: Teacher | None = None,
+        hand: Hand = "auto",
     ) -> None:
         self.recogniser = recogniser
         self.outputs = outputs
         self.notices = notices
         self.teacher = teacher
-        self.feedback = Feedback(recogniser)
+        self.feedback = Feedback(recogniser, hand)
         self.image: np.ndarray | None = None
         self.landmarks: Landmarks | None = None
         self.reported_at = -math.inf

@@ -4,12 +4,14 @@ import pytest
 from acted_signs import pose, recording, story
 from PIL import Image
 
+from signtrellis.app import SigntrellisError
 from signtrellis.app.display import theme
 from signtrellis.app.display.canvas import Canvas
 from signtrellis.app.display.figure import annotate
 from signtrellis.app.display.live_screen import SIZE, draw_live_screen
 from signtrellis.app.display.showcase import Animation, write_gif
 from signtrellis.app.display.view import Question, View
+from signtrellis.app.display.window import Window
 from signtrellis.app.messages import LessonView, Notice
 from signtrellis.app.types import Belief, Candidate, Detection
 
@@ -83,3 +85,14 @@ def test_the_gif_moves_and_loops(tmp_path):
     write_gif(tmp_path / "hello.gif", Animation("hello", story("hello", lead=0, gap=0)))
     with Image.open(tmp_path / "hello.gif") as gif:
         assert gif.n_frames > 15 and gif.info["loop"] == 0
+
+
+def test_a_window_that_cannot_be_opened_is_our_own_error(monkeypatch):
+    def refuse(*_, **__):
+        raise pygame.error("Couldn't find matching visual")
+
+    monkeypatch.setenv("SDL_VIDEODRIVER", "dummy")
+    monkeypatch.setattr(pygame, "Window", refuse)
+    with pytest.raises(SigntrellisError, match=r"matching visual.*Do without"):
+        Window("signtrellis", SIZE, instead="Do without.")
+    assert not pygame.display.get_init()

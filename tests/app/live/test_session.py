@@ -27,7 +27,7 @@ from signtrellis.app.teaching.teacher import Teacher
     ],
 )
 def test_it_says_why_nothing_is_recognised(frames, brightness, notice):
-    watcher = feedback.Feedback(app.Recogniser(None))
+    watcher = feedback.Feedback(app.Recogniser(None), "auto")
     for frame in recording(frames):
         watcher.observe(frame, np.full((48, 64, 3), brightness, np.uint8))
     assert watcher.hint == notice
@@ -76,6 +76,17 @@ def test_a_movement_like_no_sign_is_explained_and_can_be_corrected(model_file, t
     assert sitting.session.feedback.hint == feedback.NO_HANDS
     sitting.answer("w", "peace")
     assert sitting.learned()["peace"] == 1
+
+
+@pytest.mark.parametrize(("hand", "nearest"), [("right", "left"), ("left", "mirrored left")])
+def test_the_nearest_sign_is_judged_with_the_given_hand(hand, nearest):
+    takes = [story("left", seed=seed) for seed in range(3)]
+    model = app.train({"left": takes, "mirrored left": [it.mirrored() for it in takes]})
+    watcher = feedback.Feedback(app.Recogniser(model, hand=hand), hand)
+    for frame in story("left", seed=5):
+        watcher.observe(frame, None)
+        watcher.push(frame, [])
+    assert watcher.hint.text.endswith(f"“{nearest}”")
 
 
 def test_a_recognised_sign_is_no_miss(model_file, tmp_path):

@@ -124,3 +124,12 @@ def test_a_model_file_is_changed_only_as_a_copy(cli, base):
     cli("signs", "rename", "nothing", "x", "-m", base, "-o", "copy.model", status=1)
     cli("signs", "rename", "yes", "ja", "-m", base, "-o", "copy.model")
     assert examples(base) == {"thanks": 2, "yes": 2} and examples("copy.model") == {"thanks": 2, "ja": 2}
+
+
+def test_a_changed_copy_replaces_only_a_model_unless_asked(cli, base):
+    Path("clip.mp4").write_text("mine")
+    assert "--overwrite" in cli("signs", "remove", "yes", "-m", base, "-o", "clip.mp4", status=1).stderr
+    assert Path("clip.mp4").read_text() == "mine"
+    cli("signs", "remove", "yes", "-m", base, "-o", "clip.mp4", "--overwrite")
+    cli("signs", "rename", "yes", "ja", "-m", base, "-o", "clip.mp4")
+    assert examples("clip.mp4") == {"thanks": 2, "ja": 2}
