@@ -58,14 +58,11 @@ def list_signs(folder_path: Path, as_json: bool) -> None:
     """List the signs, with their takes."""
     folder = _open(folder_path)
     takes, base = folder.takes(), folder.base()
-    for sign in folder.signs():
-        count, inherited = len(takes.get(sign, ())), base is not None and sign in base.signs
-        if as_json:
-            click.echo(json.dumps({"sign": sign, "takes": count, "from_base": inherited}))
-        else:
-            click.echo(
-                f"{counted(count, 'take'):<9}  {printable(sign)}{'  (from the base model)' * inherited}"
-            )
+    inherited = base.signs if base else ()
+    for sign in sorted({*takes, *inherited}):
+        count, note = len(takes.get(sign, ())), "  (from the base model)" if sign in inherited else ""
+        fields = {"sign": sign, "takes": count, "from_base": sign in inherited}
+        click.echo(json.dumps(fields) if as_json else f"{counted(count, 'take'):<9}  {printable(sign)}{note}")
 
 
 @signs.command()

@@ -66,7 +66,7 @@ def teach(
     recogniser = Recogniser(None, hand=hand, sensitivity=sensitivity)
     if base_name is not None:
         recogniser.use(base_name)
-        teacher.start_from(locate_model(base_name))
+        teacher.new_base = locate_model(base_name)
     known = [*folder.signs(), *(recogniser.model.signs if recogniser.model else ())]
     from_camera = isinstance(source, int)
     lesson = Lesson(sign_named(sign, known), takes, countdown if from_camera else countdown or 0)

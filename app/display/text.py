@@ -1,14 +1,15 @@
 """One line of text in any script. HarfBuzz, inside SDL_ttf, shapes each run of one script."""
 
+import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import pygame
-from fontTools.unicodedata import script, script_horizontal_direction
+from fontTools.ttLib import TTFont, TTLibError
+from fontTools.unicodedata import script, script_horizontal_direction, script_name
 
 from ..messages import printable
-from .fonts import SYMBOLS, font_path
 from .theme import BRIGHT, Colour
 
 LINE_HEIGHT = 1.6
@@ -17,6 +18,15 @@ LONGEST = 200
 """Characters. No line has room for more, and SDL limits the width of a surface."""
 
 _COMMON = "Zyyy"
+SYMBOLS = "Zsym"
+"""The script code of emoji and other pictures."""
+
+INTERFACE = ("inter", "segoeui", "helveticaneue", "notosans", "ubuntu", "liberationsans", "dejavusans")
+WIDE_COVERAGE = (
+    *("notosanscjksc", "microsoftyahei", "malgungothic", "pingfang", "hiraginosansgb", "applesdgothicneo"),
+    *("nirmalaui", "leelawadeeui", "geezapro", "kohinoor", "arialunicode", "arialunicodems"),
+    *("notocoloremoji", "segoeuiemoji", "segoeuisymbol", "notosanssymbols2", "dejavusans"),
+)
 
 
 class Run(NamedTuple):
@@ -66,6 +76,40 @@ def _visual_order(pieces: list[Run]) -> list[Run]:
             start = None
         ordered.append(piece)
     return ordered[:-1]
+
+
+@lru_cache(maxsize=16)
+def _letters(path: str) -> frozenset[int]:
+    try:
+        with open(path, "rb") as file:
+            return frozenset(TTFont(file, fontNumber=0, lazy=True).getBestCmap() or ())
+    except (OSError, TTLibError, KeyError):  # Systems also list bitmap and Type 1 fonts.
+        return frozenset()
+
+
+@cache
+def _families(code: str) -> list[str]:
+    """Installed families worth trying for an ISO 15924 script code, likeliest first."""
+    installed = pygame.font.get_fonts()
+    name = "symbols" if code == SYMBOLS else re.sub("[ _]", "", script_name(code)).lower()
+    named = sorted((it for it in installed if name in it), key=lambda it: ("sans" not in it, len(it)))
+    own = [] if code == "Hani" else named  # "han" is a part of many unrelated names.
+    return [it for it in dict.fromkeys([*INTERFACE, *own, *WIDE_COVERAGE]) if it in installed]
+
+
+@lru_cache(maxsize=1024)
+def font_path(letters: frozenset[str], code: str, bold: bool) -> str | None:
+    """The first font that has all of `letters`, else the one that has most. None is pygame's own font."""
+    wanted = set(map(ord, letters))
+    best, fewest_missing = None, len(wanted) + 1
+    for family in _families(code):
+        path = pygame.font.match_font(family, bold=bold)
+        missing = len(wanted - _letters(path)) if path else fewest_missing
+        if missing < fewest_missing:
+            best, fewest_missing = path, missing
+        if not missing:
+            break
+    return best
 
 
 @lru_cache(maxsize=64)

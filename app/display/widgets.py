@@ -55,13 +55,3 @@ def draw_keys(canvas: Canvas, keys: Sequence[tuple[str, str]]) -> float:
         canvas.text(key, cap.center, 12, bold=True, align=0.5)
         left = canvas.text(meaning, (cap.right + 8, middle), 14, theme.MUTED) + 22
     return left
-
-
-def draw_segments(canvas: Canvas, row: Box, count: int, filled: float, colour: theme.Colour) -> None:
-    """`count` segments side by side, lit up to `filled`."""
-    gap = min(4.0, row.width / count / 3)
-    step = (row.width + gap) / count
-    for index in range(count):
-        lit = round(min(max(filled - index, 0), 1) * 4) / 4
-        segment = Box(row.left + index * step, row.top, step - gap, row.height)
-        canvas.box(segment, theme.blend(theme.RAISED, colour, lit), 3)

@@ -47,13 +47,14 @@ def _stamp() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%d_%H%M%S_%f")
 
 
-def _move(path: Path, folder: Path) -> None:
-    """Move a file into `folder`, never over another, and tidy away the folder it leaves empty."""
-    folder.mkdir(parents=True, exist_ok=True)
-    target = folder / path.name
-    path.rename(target.with_stem(f"{path.stem}_{_stamp()}") if os.path.lexists(target) else target)
-    if not any(path.parent.iterdir()):
-        path.parent.rmdir()
+def _move(paths: Sequence[Path], folder: Path) -> None:
+    """Move files into `folder`, never over others, and remove a folder that they leave empty."""
+    for path in paths:
+        folder.mkdir(parents=True, exist_ok=True)
+        target = folder / path.name
+        path.rename(target.with_stem(f"{path.stem}_{_stamp()}") if os.path.lexists(target) else target)
+        if not any(path.parent.iterdir()):
+            path.parent.rmdir()
 
 
 def _clips_in(folder: Path) -> list[Clip]:
@@ -200,7 +201,7 @@ class TakeFolder:
     def withdraw(self, take: Path) -> None:
         """Put a take aside as undone."""
         if take.exists():
-            _move(take, self.path / ".undone" / take.parent.name)
+            _move([take], self.path / ".undone" / take.parent.name)
 
     def withdraw_latest(self) -> str:
         """Undo the last take that was recorded here. Returns its sign."""
@@ -222,7 +223,7 @@ class TakeFolder:
         for folder in {take.parent for take in self.takes().get(old, [])}:
             # Where the file system ignores case, the two may be one folder.
             if target.exists() and not target.samefile(folder):
-                self._move_all(list(folder.iterdir()), target)
+                _move(list(folder.iterdir()), target)
             else:
                 folder.rename(target)
 
@@ -235,7 +236,7 @@ class TakeFolder:
         elif base and sign in base.signs:
             base.without(sign).save(self._edited)
         takes = self.takes().get(sign, [])
-        self._move_all(takes, self.removed / sign_folder(sign))
+        _move(takes, self.removed / sign_folder(sign))
         return len(takes)
 
     def restore(self, sign: str) -> int:
@@ -243,7 +244,7 @@ class TakeFolder:
         takes = _takes_in(self.removed).get(sign)
         if not takes:
             raise SigntrellisError(f"{self.removed}: holds no takes of '{sign}'. Check the name.")
-        self._move_all(takes, self.path / sign_folder(sign))
+        _move(takes, self.path / sign_folder(sign))
         return len(takes)
 
     def _base_file(self) -> Path | None:
@@ -291,8 +292,3 @@ class TakeFolder:
     def _require(self, sign: str) -> None:
         if sign not in self.signs():
             raise SigntrellisError(f"{self.path}: has no sign '{sign}'. `signtrellis signs` lists them.")
-
-    @staticmethod
-    def _move_all(takes: Sequence[Path], folder: Path) -> None:
-        for take in takes:
-            _move(take, folder)

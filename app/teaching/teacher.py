@@ -4,7 +4,6 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 from threading import Thread
-from typing import NamedTuple
 
 from ...features.recording import Landmarks, Recording
 from ...hmm.lexicon import Lexicon
@@ -18,12 +17,6 @@ from .lesson import Lesson
 from .lookup import open_model
 
 
-class SavedTake(NamedTuple):
-    sign: str
-    path: Path
-    recording: Recording
-
-
 class Teacher:
     """`running` is the file of the model in use, if it may be another than the folder's own."""
 
@@ -32,12 +25,13 @@ class Teacher:
     ) -> None:
         self.folder = folder
         self.lesson: Lesson | None = None
-        self.saved: list[SavedTake] = []
-        """The takes of this run that were not undone."""
+        self.saved: list[Example] = []
+        """The takes of this run that were not undone, each named by its file."""
         self.undone = 0
         self._say = say
         self._running = running
-        self._new_base: Path | None = None
+        self.new_base: Path | None = None
+        """A model file to make the folder's base. Nothing changes on disk until there is a take."""
         self._guest: Model | None = None
         """A running model that the folder knows nothing of. It learns this run's takes, in memory only."""
         self._run: Future[Learned] | None = None
@@ -51,10 +45,6 @@ class Teacher:
     @property
     def busy(self) -> bool:
         return self._run is not None
-
-    def start_from(self, model_file: Path) -> None:
-        """Make this the folder's base. Nothing changes on disk until there is a take."""
-        self._new_base = model_file
 
     def relearn(self) -> None:
         """Learn the folder's takes beside the live loop. Requests made during a run share the next run."""
@@ -86,14 +76,14 @@ class Teacher:
             self._say(Notice("Nothing to undo"))
             return
         take = self.saved[-1]
-        self.folder.withdraw(take.path)
+        self.folder.withdraw(Path(take.name))
         self.saved.pop()
         self.undone += 1
         if self.lesson and self.lesson.taken:
             self.lesson.taken -= 1
         self._to_announce = None
         self.relearn()
-        self._say(Notice(f"Undid the last take of {quoted(take.sign)}"))
+        self._say(Notice(f"Undid the last take of {quoted(take.signs[0])}"))
 
     def collect(self, *, wait: bool = False) -> Learned | None:
         """The new model, once retraining has caught up with the takes."""
@@ -128,26 +118,23 @@ class Teacher:
             self.lesson = None
 
     def _save(self, sign: str, recording: Recording) -> None:
-        if self._new_base:
-            self.folder.start_from(self._new_base)
-            self._new_base = None
+        if self.new_base:
+            self.folder.start_from(self.new_base)
+            self.new_base = None
         if self._running:
             if not self.folder.signs():
                 self.folder.start_from(self._running)
             elif not self.folder.holds(self._running):
                 self._guest = open_model(self._running)
             self._running = None
-        self.saved.append(SavedTake(sign, self.folder.add(sign, recording), recording))
+        self.saved.append(Example(recording, (sign,), name=str(self.folder.add(sign, recording))))
         self._to_announce = sign
         self.relearn()
 
     def _retrain(self, run: Future[Learned]) -> None:
         try:
             learned = self.folder.retrain()
-            if self._guest:
-                takes = [Example(it.recording, (it.sign,), name=str(it.path)) for it in list(self.saved)]
-                learned = learn(takes, self._guest)
-            run.set_result(learned)
+            run.set_result(learn(list(self.saved), self._guest) if self._guest else learned)
         except Exception as error:
             run.set_exception(error)
 

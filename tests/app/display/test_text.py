@@ -2,8 +2,7 @@ import numpy as np
 import pygame
 import pytest
 
-from signtrellis.app.display.fonts import _letters, font_path
-from signtrellis.app.display.text import render_text, runs
+from signtrellis.app.display.text import _letters, font_path, render_text, runs
 from signtrellis.app.messages import printable
 
 

@@ -64,7 +64,7 @@ def test_a_correction_saves_the_sign_even_long_after_it(model_file, tmp_path):
     sitting.answer("w", "Thanks")
     assert sitting.learned() == {"hello": 4, "thanks": 5, "yes": 4}
     (take,) = sitting.teacher.saved
-    assert app.classify(take.path, model_file).sign == "hello"
+    assert app.classify(take.name, model_file).sign == "hello"
     assert [it.sign for it in sitting.session.feedback.history] == ["yes"]
 
 
