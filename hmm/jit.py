@@ -27,6 +27,8 @@ def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., An
 # Called only by other kernels, which cache it. Leaving out the Python wrapper shortens the first run.
 inner = _compiler(no_cpython_wrapper=True)
 inlined = _compiler(no_cpython_wrapper=True, forceinline=True)
+# May add up in any order, which lets a sum compile to SIMD.
+summing = _compiler(no_cpython_wrapper=True, forceinline=True, fastmath={"contract", "reassoc", "nsz"})
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -26,18 +26,18 @@ def _workspace(arcs: tuple, n_states: int, n_frames: int) -> tuple:
     """
     first, source, target, mantissa, exponent, _ = arcs
     weights, places = np.empty(len(source)), np.empty(len(source), np.uint32)
-    band, far, n_far = np.zeros(BAND * n_states), np.empty(len(source), np.uint32), 0
+    band, far, n_far = np.zeros((n_states, BAND)), np.empty(len(source), np.uint32), 0
     for arc in range(len(weights)):
         # A weight well above one could magnify what underflow loses, so it spoils the proof on purpose.
         weights[arc] = mantissa[arc] * power_of_two(exponent[arc]) if exponent[arc] < 8 else np.nan
-        places[arc], step = len(band) + arc, np.int64(target[arc]) - np.int64(source[arc])
+        places[arc], step = band.size + arc, np.int64(target[arc]) - np.int64(source[arc])
         if target[arc] < n_states and 0 <= step < BAND:
             places[arc] = BAND * source[arc] + step
-            band[places[arc]] += weights[arc]
+            band[source[arc], step] += weights[arc]
         elif target[arc] < n_states:
             far[n_far], n_far = arc, n_far + 1
-    alpha, beta = np.empty((n_frames + 1, len(first) - 1)), np.empty((2, len(first) - 1))
-    uses = np.empty(len(band) + len(weights))
+    alpha, beta = np.empty((n_frames + 1, len(first) - 1)), np.empty((n_frames + 1, len(first) - 1))
+    uses = np.empty(band.size + len(weights))
     return weights, band, far[:n_far], places, np.empty((n_frames, n_states)), alpha, beta, uses
 
 
@@ -76,8 +76,8 @@ def _forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, work: tuple) 
         scale, total, for_next, for_second = 1 / total, 0.0, 0.0, 0.0
         for state in range(n_states):
             held = alpha[frame, state]
-            arriving = alpha[frame + 1, state] + for_next + held * band[BAND * state]
-            for_next, for_second = for_second + held * band[BAND * state + 1], held * band[BAND * state + 2]
+            arriving = alpha[frame + 1, state] + for_next + held * band[state, 0]
+            for_next, for_second = for_second + held * band[state, 1], held * band[state, 2]
             emitted[frame, state] = factor = emitted[frame, state] * scale
             alpha[frame + 1, state] = value = arriving * factor + TINY
             total += value
@@ -86,43 +86,46 @@ def _forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, work: tuple) 
 
 @inner
 def _backward(arcs: tuple, slots: np.ndarray, posteriors: np.ndarray, work: tuple) -> float:
-    """Adds to `posteriors`, and returns a bound on the relative error."""
+    """Adds to `posteriors`, and returns a bound on the relative error. `emitted` is multiplied by `beta`."""
     first, source, target, _, _, _ = arcs
     weights, band, far, places, emitted, alpha, beta, uses = work
     n_frames, n_states, width = len(posteriors), len(slots), alpha.shape[1]
-    uses[:], beta[:] = 0.0, 0.0
-    beta[n_frames & 1, width - 1] = exposure = 1 / alpha[n_frames, width - 1]
+    uses[:], beta[: n_frames + 1].ravel()[:] = 0.0, 0.0
+    beta[n_frames, width - 1] = exposure = 1 / alpha[n_frames, width - 1]
     for remaining in range(n_frames + 1):
         row = np.uint64(n_frames - remaining)
-        now, before = row & np.uint64(1), ~row & np.uint64(1)
         for arc in range(np.int64(first[width - (remaining > 0)]) - 1, np.int64(first[n_states]) - 1, -1):
-            exposure += beta[now, target[arc]]
-            beta[now, source[arc]] += beta[now, target[arc]] * weights[arc]
-            uses[places[arc]] += beta[now, target[arc]] * alpha[row, source[arc]]
+            exposure += beta[row, target[arc]]
+            beta[row, source[arc]] += beta[row, target[arc]] * weights[arc]
+            uses[places[arc]] += beta[row, target[arc]] * alpha[row, source[arc]]
         if row == 0:
             break
         frame, from_next, from_second = row - np.uint64(1), 0.0, 0.0
         for countdown in range(n_states):
             state = np.uint64(n_states - 1 - countdown)
-            onward, held, place = beta[now, state], alpha[frame, state], np.uint32(BAND * state)
-            posterior = onward * alpha[row, state]
-            passed = onward * emitted[frame, state]
-            beta[now, state] = passed = passed if passed > 1e-60 else 0.0
-            posteriors[frame, np.uint64(slots[state])] += posterior if posterior > NEGLIGIBLE else 0.0
-            beta[before, state] = (
-                band[place] * passed + band[place + 1] * from_next + band[place + 2] * from_second
+            passed = beta[row, state] * emitted[frame, state]
+            emitted[frame, state] = passed = passed if passed > 1e-60 else 0.0
+            beta[frame, state] = (
+                band[state, 0] * passed + band[state, 1] * from_next + band[state, 2] * from_second
             )
-            uses[place] += held * passed
-            uses[place + 1] += held * from_next
-            uses[place + 2] += held * from_second
             from_next, from_second = passed, from_next
-            exposure += onward
-        for node in range(np.uint64(n_states), np.uint64(width)):
-            beta[before, node] = 0.0
         for index in range(len(far)):
             arc = far[index]
-            beta[before, source[arc]] += beta[now, target[arc]] * weights[arc]
-            uses[places[arc]] += beta[now, target[arc]] * alpha[frame, source[arc]]
+            beta[frame, source[arc]] += emitted[frame, target[arc]] * weights[arc]
+            uses[places[arc]] += emitted[frame, target[arc]] * alpha[frame, source[arc]]
+    # A state at a time, so that its sums stay in registers. Past the last state the band's weights are zero.
+    for state in range(n_states):
+        one, two = np.uint64(min(state + 1, n_states - 1)), np.uint64(min(state + 2, n_states - 1))
+        slot, stays, steps, skips = np.uint64(slots[state]), 0.0, 0.0, 0.0
+        for frame in range(n_frames):
+            held, onward = alpha[frame, state], beta[frame + 1, state]
+            stays += held * emitted[frame, state]
+            steps += held * emitted[frame, one]
+            skips += held * emitted[frame, two]
+            exposure += onward
+            posterior = onward * alpha[frame + 1, state]
+            posteriors[frame, slot] += posterior if posterior > NEGLIGIBLE else 0.0
+        uses[BAND * state], uses[BAND * state + 1], uses[BAND * state + 2] = stays, steps, skips
     return exposure * TINY
 
 

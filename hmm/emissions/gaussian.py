@@ -250,7 +250,7 @@ class Gaussians:
 
     def _component_densities(self, prepared: np.ndarray, columns: np.ndarray) -> np.ndarray:
         table = self._table.take(columns, axis=0).reshape(-1, prepared.shape[1])
-        densities = (prepared @ table.T).reshape(len(prepared), len(columns), self.n_components)
+        densities = kernels.densities(prepared, table).reshape(len(prepared), len(columns), self.n_components)
         if not self._diagonal:
             frames = prepared[:, : self.n_features]
             precisions = self._precisions[columns] if self.covariance == "full" else self._precisions
