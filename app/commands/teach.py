@@ -76,10 +76,8 @@ def teach(
     # With nobody watching, a file need not play at its own speed.
     realtime = window or from_camera
     session = Session(recogniser, [TextLines()], notices, teacher, hand)
-    run_live(source, session, name=folder_path.resolve().name, window=window, realtime=realtime)
+    ended = run_live(source, session, name=folder_path.resolve().name, window=window, realtime=realtime)
     if not teacher.saved and not teacher.undone:
-        advice = (
-            "Raise a hand, make the sign, and lower it." if from_camera else "Check that it shows a hand."
-        )
-        place = "" if from_camera else f"{source}: "
+        advice = "Check that it shows a hand." if ended else "Raise a hand, make the sign, and lower it."
+        place = f"{source}: " if ended else ""
         raise SigntrellisError(f"{place}No take of {quoted(lesson.sign)} was recorded. {advice}")

@@ -32,8 +32,11 @@ DEMO = Path(data.__file__).parent / "demo"
 COMPILING = "Compiling for this computer. Only the first run waits for this…"
 
 
-def run_live(source: int | Path, session: Session, *, name: str, window: bool, realtime: bool) -> None:
-    """Run on a camera, a video or a recording. Without a window, a run that has a lesson ends with it."""
+def run_live(source: int | Path, session: Session, *, name: str, window: bool, realtime: bool) -> bool:
+    """Run on a camera, a video or a recording, and return whether that came to its end.
+
+    Without a window, a run that has a lesson ends with it.
+    """
     teaching = session.lesson is not None
     is_recording = isinstance(source, Path) and source.suffix.lower() in RECORDING_SUFFIXES
     recording = Recording.load(str(source)).from_start() if is_recording else None
@@ -57,6 +60,7 @@ def run_live(source: int | Path, session: Session, *, name: str, window: bool, r
             ended = run_loop(feed, session, viewer, lesson_only=teaching and not window)
             if session.teacher:
                 session.teacher.end_lesson(keep_unfinished=ended)
+            return ended
     finally:
         _conclude(session)
 
