@@ -65,7 +65,7 @@ def peer_model(
 
 
 def race(ours: Callable, theirs: list[Callable], seconds: float, tolerance: float = 1e-6) -> list[float]:
-    """The least time that each takes. All must return the same numbers, within the tolerance."""
+    """The least time that each takes. All must return the same numbers, to this root mean square error."""
     runners, times = [ours, *theirs], [[] for _ in range(1 + len(theirs))]
     expected, deadline = ours(), time.process_time() + seconds
     while len(times[0]) < 2 or time.process_time() < deadline:
@@ -73,7 +73,7 @@ def race(ours: Callable, theirs: list[Callable], seconds: float, tolerance: floa
             begin = time.process_time()
             result = runner()
             taken.append(time.process_time() - begin)
-            np.testing.assert_allclose(result, expected, rtol=1e-6, atol=tolerance)
+            assert np.sqrt(np.mean(np.subtract(result, expected) ** 2)) < tolerance
     return [min(taken) for taken in times]
 
 
@@ -116,7 +116,7 @@ def time_tied_training(n_sequences: int) -> list[float]:
     def theirs(implementation: str) -> np.ndarray:
         return peer_model(truth, implementation, "shared").fit(joined, lengths).means_
 
-    return race(ours, [partial(theirs, each) for each in IMPLEMENTATIONS], seconds=3, tolerance=0.5)
+    return race(ours, [partial(theirs, each) for each in IMPLEMENTATIONS], seconds=3, tolerance=0.25)
 
 
 def time_scoring(n_signs: int) -> list[float]:

@@ -123,7 +123,7 @@ class BeamSearch:
         for index, frames in enumerate(map(slice, self._edges, self._edges[1:])):
             now, then = self._expected[index : index + 2]
             places = self._places[held]
-            centre = places[(scores - self._beam.pull * np.abs(places - now)).argmax()]
+            centre = int(places[(scores - self._beam.pull * np.abs(places - now)).argmax()])
             nodes = self._nodes.between(centre - self._width, centre + self._width + max(then - now, 0))
             log_start = _looked_up(nodes, held, scores)
             if (best := log_start.max()) == -np.inf:
@@ -133,9 +133,10 @@ class BeamSearch:
             problem = self._problem(score, windows[-1], np.zeros(len(nodes)))
             final = advance(problem.log_likelihoods, problem.topology)
             held, scores = nodes[: problem.topology.n_states], final[: problem.topology.n_states]
-        else:
-            if (total := total + np.logaddexp.reduce(final + topology.log_end[nodes])) > -np.inf:
-                return float(total), windows
+            if index == len(self._edges) - 2:
+                total += np.logaddexp.reduce(final + topology.log_end[nodes])
+                if total > -np.inf:
+                    return float(total), windows
         if self._width >= topology.n_states:
             return -np.inf, []
         self._width *= 2

@@ -1,7 +1,8 @@
 """The per-feature arithmetic of Gaussian emissions, which NumPy's call overhead would dominate on small data.
 
-A prepared frame is the standardised features (zero where missing), their squares if covariances are
-diagonal, a flag for each stream that was seen, and a one. `bounds` are the streams' edges.
+A prepared frame is the standardised features (zero where missing), a flag for each stream that was seen,
+and a one. Tables and sums have the same layout, but if covariances are diagonal the squared features follow
+the features. Not storing the squares halves the memory to read. `bounds` are the streams' edges.
 """
 
 import numpy as np
@@ -16,8 +17,7 @@ def prepare(
     observations: np.ndarray, centre: np.ndarray, scale: np.ndarray, bounds: np.ndarray, prepared: np.ndarray
 ) -> tuple:
     """Fill in `prepared`. Returns how many streams were missing, and whether all else was finite."""
-    n_features, flags, n_missing, n_huge = len(centre), prepared.shape[1] - len(bounds), 0, 0
-    shrink = 1 / scale
+    flags, shrink, n_missing, n_huge = len(centre), 1 / scale, 0, 0
     for frame in range(len(observations)):
         for stream in range(len(bounds) - 1):
             features = range(np.uint64(bounds[stream]), np.uint64(bounds[stream + 1]))
@@ -30,8 +30,6 @@ def prepare(
                 value = (observations[frame, feature] - centre[feature]) * shrink[feature] if seen else 0.0
                 prepared[frame, feature] = value
                 n_huge += abs(value) > 1e150
-                if flags > n_features:
-                    prepared[frame, np.uint64(n_features) + feature] = value * value
         prepared[frame, -1] = 1.0
     return n_missing, n_huge == 0
 
@@ -43,15 +41,21 @@ def _added(sums: tuple, x: float, y: tuple) -> tuple:
 
 @kernel
 def densities(frames: np.ndarray, table: np.ndarray) -> np.ndarray:
-    """`frames @ table.T`, three frames by four rows at a time: twice as fast as BLAS on so thin a table."""
-    result = np.empty((len(frames), len(table)))
+    """The (frames, rows) products of frames and table, three by four at a time: twice as fast as BLAS."""
+    result, n = np.empty((len(frames), len(table))), np.uint64(table.shape[1] - frames.shape[1])
     for t in range(0, len(frames), 3):
         u, v = min(t + 1, len(frames) - 1), min(t + 2, len(frames) - 1)
         for a in range(0, len(table), 4):
             b, c, d = min(a + 1, len(table) - 1), min(a + 2, len(table) - 1), min(a + 3, len(table) - 1)
             x = y = z = 0.0, 0.0, 0.0, 0.0
-            for k in range(frames.shape[1]):
+            for k in range(n):
+                p, q, r = frames[t, k], frames[u, k], frames[v, k]
                 w = table[a, k], table[b, k], table[c, k], table[d, k]
+                x, y, z = _added(x, p, w), _added(y, q, w), _added(z, r, w)
+                w = table[a, n + k], table[b, n + k], table[c, n + k], table[d, n + k]
+                x, y, z = _added(x, p * p, w), _added(y, q * q, w), _added(z, r * r, w)
+            for k in range(n, np.uint64(frames.shape[1])):
+                w = table[a, n + k], table[b, n + k], table[c, n + k], table[d, n + k]
                 x, y, z = _added(x, frames[t, k], w), _added(y, frames[u, k], w), _added(z, frames[v, k], w)
             result[t, a], result[t, b], result[t, c], result[t, d] = x
             result[u, a], result[u, b], result[u, c], result[u, d] = y
@@ -61,21 +65,22 @@ def densities(frames: np.ndarray, table: np.ndarray) -> np.ndarray:
 
 @kernel
 def add_frames(sums: np.ndarray, frames: np.ndarray, columns: np.ndarray, shares: np.ndarray) -> None:
-    """`sums[columns] += shares.T @ frames`. Unlike BLAS, it skips the runs of four frames with no share."""
-    rows, n_runs = sums.reshape(-1, sums.shape[2]), len(frames) // 4
+    """Add the frames, weighted by (frames, columns * components) shares, four at a time."""
+    rows, n = sums.reshape(-1, sums.shape[2]), np.uint64(sums.shape[2] - frames.shape[1])
     targets = (columns[:, None] * sums.shape[1] + np.arange(sums.shape[1])).ravel().astype(np.uint64)
-    for run in range(n_runs):
-        t, u, v, w = 4 * run, 4 * run + 1, 4 * run + 2, 4 * run + 3
-        for index in range(len(targets)):
-            row = targets[index]
-            a, b, c, d = shares[t, index], shares[u, index], shares[v, index], shares[w, index]
-            if a + b + c + d > 1e-14:
-                for k in range(rows.shape[1]):
-                    rows[row, k] += a * frames[t, k] + b * frames[u, k] + c * frames[v, k] + d * frames[w, k]
-    for t in range(4 * n_runs, len(frames)):
-        for index in range(len(targets)):
-            for k in range(rows.shape[1]):
-                rows[targets[index], k] += shares[t, index] * frames[t, k]
+    for t in range(0, len(frames), 4):
+        u, v, w = min(t + 1, len(frames) - 1), min(t + 2, len(frames) - 1), min(t + 3, len(frames) - 1)
+        for index, row in enumerate(targets):
+            a, b = shares[t, index], shares[u, index] * (u > t)
+            c, d = shares[v, index] * (v > u), shares[w, index] * (w > v)
+            if a + b + c + d <= 1e-14:
+                continue
+            for k in range(n):
+                p, q, r, s = frames[t, k], frames[u, k], frames[v, k], frames[w, k]
+                rows[row, k] += a * p + b * q + c * r + d * s
+                rows[row, n + k] += a * p * p + b * q * q + c * r * r + d * s * s
+            for k in range(n, np.uint64(frames.shape[1])):
+                rows[row, n + k] += a * frames[t, k] + b * frames[u, k] + c * frames[v, k] + d * frames[w, k]
 
 
 @kernel

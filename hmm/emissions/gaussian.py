@@ -186,7 +186,7 @@ class Gaussians:
         observations = np.ascontiguousarray(observations, float)
         if observations.ndim != 2 or observations.shape[1] != self.n_features:
             raise ValueError(f"observations must be (frames, {self.n_features}), got {observations.shape}")
-        prepared = np.empty((len(observations), self._table.shape[2]))
+        prepared = np.empty((len(observations), self.n_features + len(self._bounds)))
         n_missing, finite = kernels.prepare(observations, self.centre, self.scale, self._bounds, prepared)
         if not finite:
             raise ValueError("observations must not be infinite")
@@ -249,7 +249,7 @@ class Gaussians:
         self._log_prior = float(log_prior - penalty)
 
     def _component_densities(self, prepared: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        table = self._table.take(columns, axis=0).reshape(-1, prepared.shape[1])
+        table = self._table.take(columns, axis=0).reshape(-1, self._table.shape[2])
         densities = kernels.densities(prepared, table).reshape(len(prepared), len(columns), self.n_components)
         if not self._diagonal:
             frames = prepared[:, : self.n_features]
