@@ -1,8 +1,9 @@
 """What goes into training and what comes out of recognition."""
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from ..features.recording import Recording
+if TYPE_CHECKING:  # The command imports this module before it has set NumPy's threads.
+    from ..features.recording import Recording
 
 BACKGROUND = "_background"
 """The label of footage in which nobody signs."""
@@ -18,7 +19,7 @@ Hand = Literal["auto", "right", "left"]
 class Example(NamedTuple):
     """A labelled recording: one sign, a sentence of several, or `(BACKGROUND,)`."""
 
-    recording: Recording
+    recording: "Recording"
     signs: tuple[str, ...]
     signer: str | None = None
     name: str = ""

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from signtrellis.features.tracker.weights import weights_folder
+# As the command does, before NumPy loads: with small matrices, further threads only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_configure():
@@ -23,6 +24,8 @@ def corpora():
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     """Keeps the tests out of the user's landmark cache; the tracker's weights are still shared."""
+    from signtrellis.features.tracker.weights import weights_folder
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("SIGNTRELLIS_WEIGHTS", str(weights_folder()))
         patch.setenv("SIGNTRELLIS_CACHE", str(tmp_path_factory.mktemp("cache")))
