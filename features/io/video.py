@@ -15,7 +15,7 @@ from av.error import FFmpegError
 from av.video.reformatter import VideoReformatter
 
 from ..errors import SigntrellisError
-from .files import open_input
+from .files import kind_of, open_input
 from .media import Frame, tick_of
 from .opencv import cv2
 from .truncation import ends_early, stated_end
@@ -253,6 +253,8 @@ class Video:
         )
 
     def _unreadable(self) -> SigntrellisError:
+        if (kind := kind_of(self.path)) not in (None, "a video"):
+            return SigntrellisError(f"{self.path}: is {kind}, not a video. Name a video or a recording.")
         return SigntrellisError(
             f"{self.path}: has no picture that can be read (it is sound only, damaged or not a video). "
             "Check that it plays, and save it as an H.264 MP4."

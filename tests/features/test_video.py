@@ -169,6 +169,12 @@ def test_files_without_a_picture_each_get_their_cause(tmp_path, capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_file_of_another_kind_is_called_what_it_is(tmp_path):
+    (tmp_path / "x.eaf").write_text("<ANNOTATION_DOCUMENT/>")
+    with pytest.raises(SigntrellisError, match="is an ELAN file, not a video"):
+        Video(tmp_path / "x.eaf")
+
+
 def test_frames_past_the_limit_are_refused_on_opening(tmp_path):
     path = write_video(tmp_path / "wide.mp4", np.zeros((2, 16, MAX_SIDE + 16, 3), np.uint8))
     with pytest.raises(SigntrellisError, match=f"limit of {MAX_SIDE}"):
