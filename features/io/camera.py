@@ -4,9 +4,10 @@ import os
 import sys
 import threading
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
 from ..errors import SigntrellisError
@@ -28,30 +29,21 @@ class Camera(NamedTuple):
     height: int
 
 
-class Source:
-    """Frames in order of time. A reader that falls behind gets the newest frame and misses the rest."""
-
-    def __init__(self) -> None:
-        self.dropped = 0
-
-    def __iter__(self) -> Iterator[Frame]:
-        raise NotImplementedError
-
-
 @contextmanager
 def open_source(
     source: int | str | Path, *, realtime: bool = True, every_frame: bool = True
-) -> Iterator[Source]:
-    """Open a camera by number or a video by path. Without `realtime` a video waits for its reader.
+) -> Iterator[Iterable[Frame]]:
+    """Open a camera by number or a video by path. A reader that falls behind gets only the newest frame.
 
-    Without `every_frame` a video leaves out the frames that the tracker would skip, which saves work.
+    Without `realtime` a video waits for its reader. Without `every_frame` it leaves out the frames that
+    the tracker would skip, which saves work.
     """
     if isinstance(source, int):
         with closing(_CameraSource(source)) as camera:
             yield camera
     else:
         with Video(source) as video:
-            yield _FileSource(video, realtime, every_frame)
+            yield _play(video, realtime, every_frame)
 
 
 def list_cameras() -> list[Camera]:
@@ -72,51 +64,40 @@ def list_cameras() -> list[Camera]:
     return cameras
 
 
-class _FileSource(Source):
-    def __init__(self, video: Video, realtime: bool, every_frame: bool) -> None:
-        super().__init__()
-        self._video, self._realtime, self._every_frame = video, realtime, every_frame
-
-    def __iter__(self) -> Generator[Frame]:
-        started = last_tick = None
-        for moment in self._video.times():
-            if tick_of(moment) == last_tick and not self._every_frame:
+def _play(video: Video, realtime: bool, every_frame: bool) -> Iterator[Frame]:
+    started = last_tick = None
+    for moment in video.times():
+        if tick_of(moment) == last_tick and not every_frame:
+            continue
+        if realtime:
+            started = time.monotonic() - moment if started is None else started
+            early = started + moment - time.monotonic()
+            # Late is when the next frame that would be given is already due.
+            if -early > max(1 / video.fps, 0 if every_frame else 1 / TRACKING_RATE):
                 continue
-            if self._realtime:
-                started = time.monotonic() - moment if started is None else started
-                early = started + moment - time.monotonic()
-                # Late is when the next frame that would be given is already due.
-                if -early > max(1 / self._video.fps, 0 if self._every_frame else 1 / TRACKING_RATE):
-                    self.dropped += 1
-                    continue
-                time.sleep(max(early, 0))
-            last_tick = tick_of(moment)
-            yield Frame(moment, self._video.image())
+            time.sleep(max(early, 0))
+        last_tick = tick_of(moment)
+        yield Frame(moment, video.image())
 
 
-class _CameraSource(Source):
+class _CameraSource:
     """A thread empties the camera's buffer all the time, so that old frames never queue in it."""
 
     def __init__(self, number: int) -> None:
-        super().__init__()
         self._number = number
         self._capture = _open_camera(number)
-        self._newest: Frame | None = None
+        self._newest: SimpleQueue[Frame | None] = SimpleQueue()
         self._running = True
-        self._arrival = threading.Condition()
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
 
-    def __iter__(self) -> Generator[Frame]:
-        while True:
-            with self._arrival:
-                self._arrival.wait_for(lambda: self._newest or not self._running, _SILENCE_LIMIT)
-                frame, self._newest = self._newest, None
-            if frame is None:
-                raise SigntrellisError(
-                    f"Camera {self._number} stopped sending pictures. Plug it in again and start again."
-                )
-            yield frame
+    def __iter__(self) -> Iterator[Frame]:
+        with suppress(Empty):
+            while frame := self._newest.get(timeout=_SILENCE_LIMIT):
+                yield frame
+        raise SigntrellisError(
+            f"Camera {self._number} stopped sending pictures. Plug it in again and start again."
+        )
 
     def close(self) -> None:
         self._running = False
@@ -126,14 +107,11 @@ class _CameraSource(Source):
         started = time.perf_counter()
         with suppress(cv2.error):
             while self._running and (image := _next_image(self._capture)) is not None:
-                with self._arrival:
-                    self.dropped += self._newest is not None
-                    self._newest = Frame(time.perf_counter() - started, image)
-                    self._arrival.notify()
+                with suppress(Empty):
+                    self._newest.get_nowait()
+                self._newest.put(Frame(time.perf_counter() - started, image))
         self._capture.release()
-        with self._arrival:
-            self._running = False
-            self._arrival.notify()
+        self._newest.put(None)
 
 
 def _next_image(capture: cv2.VideoCapture) -> cv2.typing.MatLike | None:

@@ -20,6 +20,7 @@ class Webcam:
 
     def __init__(self):
         self.opens, self.plugged, self.released = True, True, False
+        self.reads = 0
         self.pictures = queue.SimpleQueue()
         self.show(0)
 
@@ -31,6 +32,7 @@ class Webcam:
         return self.opens
 
     def read(self):
+        self.reads += 1
         picture = self.pictures.get() if self.plugged else None
         self.plugged = picture is not None
         return self.plugged, picture
@@ -69,7 +71,7 @@ def clip(tmp_path):
 def test_a_slow_reader_gets_the_cameras_newest_frame(webcam):
     with open_source(0) as source:
         webcam.show(1, 2, 3)
-        until(lambda: source.dropped == 2)
+        until(lambda: webcam.reads == 5)  # One on opening, three pictures, and one that waits.
         assert next(iter(source)).image[0, 0, 0] == 3
         webcam.show(4)
     assert webcam.released
@@ -128,7 +130,6 @@ def test_cameras_are_listed_by_name(webcam, tmp_path):
 def test_a_file_plays_at_its_own_speed(clip, clock):
     with open_source(clip) as source:
         assert [clock.now - frame.time for frame in source] == pytest.approx([100] * 90)
-        assert source.dropped == 0
 
 
 @pytest.mark.parametrize("every_frame", [True, False])
@@ -138,8 +139,7 @@ def test_a_slow_machine_drops_frames_and_never_lags(clip, clock, every_frame):
         for frame in source:
             lags.append(clock.now - 100 - frame.time)
             clock.sleep(0.21)
-        assert source.dropped > 50
-    assert len(lags) >= 14
+    assert 14 <= len(lags) < 20
     assert max(lags) < 1 / 15
 
 
@@ -147,7 +147,7 @@ def test_a_short_stall_loses_no_frame_that_would_be_tracked(clip, clock):
     with open_source(clip, every_frame=False) as source:
         for index, _ in enumerate(source):
             clock.sleep(0.12 if index % 5 == 0 else 0.01)
-        assert (index, source.dropped) == (44, 0)
+        assert index == 44
 
 
 def test_without_realtime_a_file_waits_for_its_reader(clip, clock):
