@@ -19,7 +19,7 @@ from .extraction import load_recording
 from .recognition.classify import classify_recording
 from .recognition.config import check_settings
 from .recognition.decoder import Decoder, transcribe_recording
-from .recognition.grammars import load_grammar
+from .recognition.grammars import Grammar, load_grammar
 from .recognition.model import Model, TrainingPrior
 from .teaching.lookup import open_model
 from .types import DEFAULT_STARTER, Belief, Classification, Detection, Example, Hand
@@ -86,7 +86,7 @@ def transcribe(
     """All the signs in a clip, with their times in seconds from its start."""
     check_settings(hand, sensitivity)
     model = load(model)
-    rules = None if grammar is None else load_grammar(_path(grammar, "grammar", "'learned'"), model)
+    rules = _grammar_of(grammar, model)
     return transcribe_recording(model, _recording_of(clip), grammar=rules, hand=hand, sensitivity=sensitivity)
 
 
@@ -188,11 +188,7 @@ class Recogniser:
             self._tracker = None
 
     def _new_decoder(self, model: Model) -> Decoder:
-        rules = (
-            None
-            if self._grammar is None
-            else load_grammar(_path(self._grammar, "grammar", "'learned'"), model)
-        )
+        rules = _grammar_of(self._grammar, model)
         return Decoder(model, grammar=rules, hand=self._hand, sensitivity=self._sensitivity)
 
     def _load_tracker(self) -> "Tracker":
@@ -209,10 +205,13 @@ def _path(value: object, name: str, alternative: str) -> str | Path:
     return value if isinstance(value, str) else Path(value)
 
 
+def _grammar_of(spec: str | Path | None, model: Model) -> Grammar | None:
+    return None if spec is None else load_grammar(_path(spec, "grammar", "'learned'"), model)
+
+
 def _recording_of(clip: Source) -> Recording:
-    return (
-        clip if isinstance(clip, Recording) else load_recording(_path(clip, "a clip", "a Recording"))
-    ).from_start()
+    recording = clip if isinstance(clip, Recording) else load_recording(_path(clip, "a clip", "a Recording"))
+    return recording.from_start()
 
 
 def _readable_examples(data: Data) -> list[Example]:

@@ -84,6 +84,14 @@ class Recording:
         kept = (self.time >= start) & (self.time <= end)
         return Recording(self.time[kept], self.hands[kept], self.face[kept])
 
+    def at(self, time: float) -> Landmarks:
+        """The landmarks at any time, moved evenly from the frame before it to the frame after."""
+        before = max(int(np.searchsorted(self.time, time, "right")) - 1, 0)
+        after = min(before + 1, len(self) - 1)
+        share = np.interp(time, self.time[[before, after]], [0, 1])
+        moved = (it[before] + share * np.nan_to_num(it[after] - it[before]) for it in (self.hands, self.face))
+        return Landmarks(time, *moved)
+
     def from_start(self) -> "Recording":
         """The same frames, with times that count from the first. All outputs and manifests use that clock."""
         if not len(self) or self.time[0] == 0:

@@ -1,7 +1,5 @@
 """`signtrellis demo`"""
 
-import sys
-
 import click
 
 from .batch import tell
@@ -24,5 +22,5 @@ def demo(model_name: str, window: bool, as_json: bool) -> None:
     from ..outputs import JsonLines
 
     tell(f"Replaying American Sign Language. {CREDIT}.")
-    run_demo(model_name, [JsonLines(sys.stdout, "demo", emitted=False)] if as_json else [], window=window)
+    run_demo(model_name, [JsonLines("demo", emitted=False)] if as_json else [], window=window)
     click.echo(NEXT, err=as_json)

@@ -1,7 +1,6 @@
 """`signtrellis live`"""
 
-import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import click
@@ -71,12 +70,12 @@ def live(
         tell(f"This is the {model_name} starter. For the signs you taught: {live_command(folder)}")
 
     with ExitStack() as stack:
-        outputs: list[Sink] = [JsonLines(sys.stdout, source) if as_json else TextLines()]
+        outputs: list[Sink] = [JsonLines(source) if as_json else TextLines()]
         if osc is not None:
-            outputs.append(stack.enter_context(Osc(osc)))
+            outputs.append(stack.enter_context(closing(Osc(osc))))
         if key_map is not None:
             signs = recogniser.model.signs if recogniser.model else ()
-            outputs.append(stack.enter_context(KeyPresses(key_map, signs, armed=False if window else None)))
+            outputs.append(KeyPresses(key_map, signs, armed=False if window else None))
         notices = Notices(tell)
         session = Session(recogniser, outputs, notices, Teacher(folder, notices.say, model_file), hand)
         name = model_file.resolve().parent.name if taught else model_file.stem

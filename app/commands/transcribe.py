@@ -16,7 +16,7 @@ from ..datasets import expand_inputs, known_sign, split_transcript
 from ..datasets.paths import output_names
 from ..messages import printable
 from ..outputs import JsonLines
-from ..outputs.transcripts import WRITERS, Transcript, write_csv, write_transcript
+from ..outputs.transcripts import WRITERS, Transcript, write_csv
 from ..types import Hand
 from . import options
 from .batch import Failures, even_if_unread, recognised, tell
@@ -89,7 +89,7 @@ def transcribe(
             (_print_json if as_json else _print_table)(transcript)
         for name in own[path]:
             with reported_to(failures):
-                write_transcript(name, detections, path)
+                WRITERS[name.suffix.lower()](name, transcript)
                 tell(f"Wrote {name}")
     for name in tables if transcripts else ():
         with reported_to(failures):
@@ -119,7 +119,7 @@ def _plan_outputs(
 
 
 def _print_json(transcript: Transcript) -> None:
-    lines = JsonLines(sys.stdout, transcript.source, emitted=False)
+    lines = JsonLines(transcript.source, emitted=False)
     for detection in transcript.detections:
         lines.send(detection)
 

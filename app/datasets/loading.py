@@ -5,16 +5,16 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...features.errors import OnError, SigntrellisError, raise_error, reported_to
+from ...features.errors import OnError, SigntrellisError, located, raise_error, reported_to
 from ...features.io.media import is_video
 from ...features.recording import Recording
 from ...hmm.lexicon import folded
 from ..types import BACKGROUND, Example
 from .clip import Clip
 from .elan import read_elan
-from .folders import read_sign_folders
 from .manifest import read_manifest
-from .paths import CLIP_SUFFIXES, files_under
+from .names import folder_sign, is_hidden
+from .paths import CLIP_SUFFIXES, files_under, natural_order
 
 _log = logging.getLogger(__name__)
 _LAYOUT = (
@@ -80,6 +80,28 @@ def load_clips(
 def label_files(data: Path) -> list[Path]:
     """The files that DATA's labels may come from."""
     return [data / "train.csv", *_elan_files(data)] if os.path.isdir(data) else [data]
+
+
+def read_sign_folders(data: Path, on_error: OnError) -> list[Clip]:
+    """The clips laid out as `data/<sign>/<clip>`. Files beside those folders are ignored."""
+    clips, notes = [], []
+    for folder in map(data.joinpath, sorted(os.listdir(data), key=natural_order)):
+        if is_hidden(folder.name) or not os.path.isdir(folder):
+            continue
+        paths = list(files_under(folder, CLIP_SUFFIXES, on_error))
+        own = [path for path in paths if path.parent == folder]
+        # A deeper folder could be a session, another sign or discarded takes.
+        if deeper := len(paths) - len(own):
+            notes.append(
+                f"{folder}: {deeper} of its clips lie in sub-folders, and are left out. Move them up."
+            )
+        elif not own:
+            notes.append(f"{folder}: holds no videos or recordings, so this sign is left out.")
+        with reported_to(on_error), located(folder):
+            clips += [Clip(path, (folder_sign(folder.name),)) for path in own]
+    for note in notes if clips else ():
+        _log.warning(note)
+    return clips
 
 
 def _read_folder(data: Path, tiers: Sequence[str], on_error: OnError) -> list[Clip]:

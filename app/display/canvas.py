@@ -14,7 +14,6 @@ from .theme import BRIGHT, Colour
 Point = Sequence[float]
 Box = pygame.FRect
 
-_SUPERSAMPLING = 4
 _MOST_PIXELS = 2_000_000
 """The largest area that a brush supersamples. Beyond it, pixels are fine enough."""
 
@@ -22,17 +21,12 @@ _MOST_PIXELS = 2_000_000
 @lru_cache(maxsize=96)
 def _rounded(size: tuple[int, int], radius: int, colour: Colour, alpha: int) -> pygame.Surface:
     """A box with smooth corners; pygame's own are jagged."""
+    corner = max(min(radius, size[0] // 2, size[1] // 2), 0.5)
+    # How far each column and row lies outside the box that the corners' centres span.
+    x, y = (np.maximum(abs(np.arange(side) + 0.5 - side / 2) - (side / 2 - corner), 0) for side in size)
     box = pygame.Surface(size, pygame.SRCALPHA)
-    box.fill((*colour, alpha))
-    radius = min(radius, size[0] // 2, size[1] // 2)
-    if radius:
-        large = pygame.Surface([2 * radius * _SUPERSAMPLING] * 2, pygame.SRCALPHA)
-        large.fill((*colour, 0))
-        pygame.draw.circle(large, (*colour, alpha), large.get_rect().center, radius * _SUPERSAMPLING)
-        disc = pygame.transform.smoothscale(large, (2 * radius, 2 * radius))
-        for right, bottom in ((0, 0), (0, 1), (1, 0), (1, 1)):
-            corner = (right * (size[0] - radius), bottom * (size[1] - radius))
-            box.blit(disc, corner, (right * radius, bottom * radius, radius, radius), pygame.BLEND_RGBA_MIN)
+    box.fill(colour)
+    pygame.surfarray.pixels_alpha(box)[:] = alpha * np.clip(corner + 0.5 - np.hypot(x[:, None], y), 0, 1)
     return box
 
 

@@ -1,16 +1,17 @@
 """The live window's layout: the picture with what lies over it, the sidebar and the footer."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pygame
 
-from ..messages import LessonView
+from ...features.recording import Landmarks
+from ..messages import LessonView, Notice
 from ..types import BACKGROUND, Belief, Detection
 from . import theme
 from .canvas import Box, Canvas
-from .figure import ViewTransform, draw_figure, draw_skeletons
-from .view import Question, View
+from .figure import Framing, ViewTransform, draw_figure, draw_skeletons
 from .widgets import FOOTER, MARGIN, RADIUS, draw_captions, draw_keys, draw_notice
 
 SIZE = (1116, 644)
@@ -31,6 +32,33 @@ BACKGROUND_STEPS = (
     ("Move as you usually do", "Type, drink, scratch your nose."),
     ("Keep your hands in view", "but make none of your signs."),
 )
+
+
+class Question(NamedTuple):
+    """A request for a sign's name."""
+
+    title: str
+    hint: str
+    typed: str = ""
+
+
+class View(NamedTuple):
+    """What the window shows at one moment."""
+
+    subtitle: str = ""
+    image: np.ndarray | None = None
+    """BGR, not mirrored. Without one, a figure is drawn in `framing`."""
+    framing: Framing = Framing()
+    landmarks: Landmarks | None = None
+    belief: Belief | None = None
+    captions: Sequence[Detection] = ()
+    history: Sequence[Detection] = ()
+    notice: Notice | None = None
+    lesson: LessonView | None = None
+    question: Question | None = None
+    keys: Sequence[tuple[str, str]] = ()
+    status: str = ""
+    frame_rate: float | None = None
 
 
 def draw_live_screen(canvas: Canvas, view: View) -> None:

@@ -8,7 +8,7 @@ import pygame
 from PIL import Image
 
 from ...features.io.files import atomic_path
-from ...features.recording import Landmarks, Recording
+from ...features.recording import Recording
 from . import theme
 from .canvas import Box, Canvas
 from .figure import Framing, draw_figure
@@ -30,9 +30,9 @@ KEYS = (("←", "Previous"), ("→", "Next"), ("Space", "Pause"), ("Q", "Quit"))
 class Animation:
     def __init__(self, sign: str, poses: Recording) -> None:
         self.sign = sign
-        self._poses = poses
+        self._poses = poses.from_start()
         self._framing = Framing.around(poses)
-        self._motion = max(float(poses.time[-1] - poses.time[0]) / SPEED, 1 / RATE)
+        self._motion = max(float(self._poses.time[-1]) / SPEED, 1 / RATE)
         self.frames = round((self._motion + 2 * PAUSE) * RATE)
 
     def draw(self, canvas: Canvas, card: Box, frame: int, aside: str = "") -> None:
@@ -40,7 +40,7 @@ class Animation:
         stage = Box(card.left, card.top + HEADER, card.width, card.height - HEADER - 5)
         canvas.surface.fill(theme.NIGHT)
         canvas.surface.fill(theme.PANEL, canvas.pixels(card))
-        draw_figure(canvas, self._pose_at(progress), self._framing, stage)
+        draw_figure(canvas, self._poses.at(progress * self._poses.time[-1]), self._framing, stage)
         canvas.text(self.sign, (card.left + 24, card.top + 34), 28, bold=True, width=card.width - 140)
         canvas.text(
             "As in a mirror: green is your main hand", (card.left + 24, card.top + 64), 13, theme.MUTED
@@ -48,16 +48,6 @@ class Animation:
         canvas.text(aside, (card.right - 24, card.top + 36), 14, theme.MUTED, align=1)
         canvas.surface.fill(theme.RAISED, canvas.pixels(Box(stage.bottomleft, (card.width, 5))))
         canvas.surface.fill(theme.MINT, canvas.pixels(Box(stage.bottomleft, (card.width * progress, 5))))
-
-    def _pose_at(self, progress: float) -> Landmarks:
-        position = progress * (len(self._poses) - 1)
-        before = int(position)
-        after, share = min(before + 1, len(self._poses) - 1), position - before
-        hands, face = (
-            (1 - share) * array[before] + share * array[after] if share else array[before]
-            for array in (self._poses.hands, self._poses.face)
-        )
-        return Landmarks(0.0, hands, face)
 
 
 def write_gif(path: Path, animation: Animation) -> None:

@@ -1,5 +1,3 @@
 """Recordings from files of any kind: videos are tracked in parallel, and only once."""
 
 from .batch import load_recording, load_recordings
-
-__all__ = ["load_recording", "load_recordings"]

@@ -3,8 +3,8 @@
 import time
 from collections.abc import Callable
 
-from ...features.errors import SigntrellisError
-from ..display.view import Question
+from ...features.errors import SigntrellisError, reported_to
+from ..display.live_screen import Question
 from ..display.window import Input
 from ..messages import Notice, quoted
 from ..outputs import KeyPresses
@@ -35,32 +35,29 @@ class Controls:
             return [("Enter", "Confirm"), ("Esc", "Cancel")]
         if self._session.lesson:
             return [("U", "Undo the last take"), ("Esc", "Stop teaching"), ("Q", "Quit")]
-        teaching = (
-            [("T", "Teach a sign"), ("W", "That was wrong"), ("U", "Undo")] if self._session.teacher else []
-        )
-        pressing = (
-            [("K", "Disarm keys" if self.key_presses.armed else "Arm keys")] if self.key_presses else []
-        )
-        return [*teaching, *pressing, ("Q", "Quit")]
+        keys = []
+        if self._session.teacher:
+            keys += [("T", "Teach a sign"), ("W", "That was wrong"), ("U", "Undo")]
+        if self.key_presses:
+            keys.append(("K", "Disarm keys" if self.key_presses.armed else "Arm keys"))
+        return [*keys, ("Q", "Quit")]
 
     def handle(self, event: Input) -> None:
-        if event.kind == "close":
-            self.closed = True
-        elif self.question:
-            self._type(self.question, event)
-        elif event.kind == "key" and not self._pressed_by_a_sign():
-            self._attempt(lambda: self._command(event.value))
+        # A bad name or a folder that can't be written is no reason to close the window.
+        with reported_to(self._warn):
+            if event.kind == "close":
+                self.closed = True
+            elif self.question:
+                self._type(self.question, event)
+            elif event.kind == "key" and not self._pressed_by_a_sign():
+                self._command(event.value)
 
     def _pressed_by_a_sign(self) -> bool:
         armed = self.key_presses is not None and self.key_presses.armed
         return armed and time.monotonic() - self._session.reported_at < OWN_KEYS_SECONDS
 
-    def _attempt(self, action: Callable[[], None]) -> None:
-        """A bad name or a folder that can't be written is no reason to close the window."""
-        try:
-            action()
-        except SigntrellisError as error:
-            self._session.notices.say(Notice(str(error), "warning"))
+    def _warn(self, error: SigntrellisError) -> None:
+        self._session.notices.say(Notice(str(error), "warning"))
 
     def _command(self, key: str) -> None:
         teacher = self._session.teacher
@@ -69,7 +66,7 @@ class Controls:
         elif key in ("q", "escape"):
             self.closed = True
         elif key == "k" and self.key_presses:
-            self.key_presses.toggle_armed()
+            self.key_presses.armed = not self.key_presses.armed
         elif key == "u" and teacher:
             teacher.undo()
         elif key == "t" and teacher and not teacher.lesson:
@@ -114,4 +111,4 @@ class Controls:
         elif event.value in ("return", "escape"):
             self.question, self._session.paused = None, False
             if event.value == "return":
-                self._attempt(lambda: self._on_answer(question.typed))
+                self._on_answer(question.typed)

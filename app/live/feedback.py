@@ -13,7 +13,7 @@ from ...features.recording import Landmarks, Recording
 from ..api import Recogniser, classify
 from ..messages import Notice, quoted
 from ..teaching.config import TAKE_CONFIG
-from ..teaching.cutter import Take, TakeCutter
+from ..teaching.cutter import Refusal, Take, TakeCutter
 from ..types import Detection, Hand
 
 TOO_DARK = Notice("Too dark. Add some light, or uncover the camera", "warning")
@@ -91,12 +91,11 @@ class Feedback:
         outcome = self._cutter.push(landmarks)
         if outcome is not None:
             self._cutter.armed_at = math.inf  # Hands that stay up are one miss, not many.
-        self._update(detections, outcome if isinstance(outcome, Take) else None)
+        self._update(detections, outcome)
 
     def finish(self, detections: Sequence[Detection]) -> None:
         """Take the signs that the recogniser reported when its stream was ended."""
-        outcome = self._cutter.finish()
-        self._update(detections, outcome if isinstance(outcome, Take) else None)
+        self._update(detections, self._cutter.finish())
 
     def retract(self, attempt: Attempt) -> None:
         """Forget a sign that the user has corrected."""
@@ -105,7 +104,7 @@ class Feedback:
                 shown.remove(attempt.detection)
         self.attempt = None
 
-    def _update(self, detections: Sequence[Detection], movement: Take | None) -> None:
+    def _update(self, detections: Sequence[Detection], movement: Take | Refusal | None) -> None:
         if self.captions and self._now - self.captions[-1].emitted > self._config.caption_pause:
             self.captions.clear()
         self.history.extend(detections)
@@ -124,10 +123,10 @@ class Feedback:
         elif self.attempt and self._now <= self.attempt.detection.end + TAKE_CONFIG.margin:
             self._keep(self.attempt.detection, reported=self.attempt.reported)
 
-    def _nearest_sign(self, movement: Take | None) -> Detection | None:
+    def _nearest_sign(self, movement: Take | Refusal | None) -> Detection | None:
         """The decoder names the stretches that it rejects, but passes over those like no sign at all."""
         model = self._recogniser.model
-        if model is None or movement is None or movement.start <= self._explained_until:
+        if model is None or not isinstance(movement, Take) or movement.start <= self._explained_until:
             return None
         for sign, probability in classify(movement.recording, model, hand=self._hand).candidates[:1]:
             return Detection(sign, movement.start, movement.end, probability, movement.end)

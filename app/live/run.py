@@ -8,7 +8,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -90,15 +90,7 @@ def replay(recording: Recording) -> Iterator[Landmarks]:
 
 def warm_up(session: Session, viewer: "Viewer | None", *, tracker: bool, training: bool) -> None:
     """Load and compile everything before the picture starts, so that no frame and no take waits for it."""
-    untold = [COMPILING] if sys.stderr.isatty() else []
-
-    def on_compile() -> None:
-        if untold:
-            session.notices.echo(untold.pop())
-        if viewer and threading.current_thread() is threading.main_thread():
-            viewer.wait(COMPILING)  # Drawing for each kernel keeps the window responsive.
-
-    with event.install_listener("numba:compile", _OnCompile(on_compile)):
+    with event.install_listener("numba:compile", _CompileNotice(session, viewer)):
         session.recogniser.warm_up(tracker=tracker)
         if training:
             takes = [Recording.load(path) for path in sorted(DEMO.glob("*.npz"))[:4]]
@@ -130,9 +122,6 @@ def _conclude(session: Session) -> None:
 def _deferred_interrupt() -> Iterator[threading.Event]:
     """Let the first Ctrl-C end the loop between two frames, not in the middle of saving a take."""
     asked = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield asked
-        return
 
     def on_interrupt(*_: object) -> None:
         if asked.is_set():
@@ -146,12 +135,18 @@ def _deferred_interrupt() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, previous)
 
 
-class _OnCompile(event.Listener):
-    def __init__(self, action: Callable[[], None]) -> None:
-        self._action = action
+class _CompileNotice(event.Listener):
+    """Tells the user why they wait, whenever Numba starts on a kernel."""
+
+    def __init__(self, session: Session, viewer: "Viewer | None") -> None:
+        self._session, self._viewer, self._untold = session, viewer, sys.stderr.isatty()
 
     def on_start(self, event: event.Event) -> None:
-        self._action()
+        if self._untold:
+            self._session.notices.echo(COMPILING)
+            self._untold = False
+        if self._viewer and threading.current_thread() is threading.main_thread():
+            self._viewer.wait(COMPILING)  # Drawing for each kernel keeps the window responsive.
 
     def on_end(self, event: event.Event) -> None:
         pass

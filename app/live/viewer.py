@@ -8,8 +8,7 @@ import numpy as np
 
 from ...features.recording import Recording
 from ..display.figure import Framing
-from ..display.live_screen import SIZE, draw_live_screen
-from ..display.view import View
+from ..display.live_screen import SIZE, View, draw_live_screen
 from ..display.window import Input, Window
 from ..messages import Notice, counted
 from .controls import Controls

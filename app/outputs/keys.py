@@ -50,10 +50,9 @@ class KeyPresses(Sink):
         self, map_path: str | Path, signs: Collection[str] | None = None, *, armed: bool | None = None
     ) -> None:
         self._bindings = read_key_map(map_path, signs)
-        actions = {binding.action: sign for sign, binding in self._bindings.items()}
-        self.arming_sign = actions.get("arm")
+        actions = {binding.action for binding in self._bindings.values()}
         self._arming_toggles = "disarm" not in actions
-        self.armed = self.arming_sign is None if armed is None else armed
+        self.armed = "arm" not in actions if armed is None else armed
         self._last_acted: dict[str, float] = {}
         try:
             self._pynput = import_extra("pynput.keyboard", "keys", map_path)
@@ -62,11 +61,6 @@ class KeyPresses(Sink):
                 f"{map_path}: keys can't be pressed without a desktop. Run this in one (on Linux, with X11)."
             ) from error
         self._keyboard = self._pynput.Controller()
-
-    def toggle_armed(self) -> bool:
-        """Turn key presses on or off, and return whether they are now on."""
-        self.armed = not self.armed
-        return self.armed
 
     def send(self, detection: Detection) -> None:
         binding = self._bindings.get(detection.sign)

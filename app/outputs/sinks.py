@@ -1,48 +1,39 @@
-"""What live outputs have in common, and the simplest of them."""
+"""Live outputs that write each sign as it is recognised: text, JSON and Open Sound Control."""
 
 import json
-from abc import ABC, abstractmethod
+import logging
+import re
 from pathlib import Path
-from typing import Self, TextIO
+from typing import Protocol
+from urllib.parse import quote
 
 import click
 
+from ...features.errors import SigntrellisError
 from ..messages import printable
 from ..types import Detection
 
+LOOPBACK = "127.0.0.1"
+_ADDRESS = re.compile(r"(?:(?:\[(?P<ipv6>[^\]]+)\]|(?P<host>[^:/\s]*)):)?(?P<port>[0-9]{1,5})")
 
-class Sink(ABC):
-    """Takes each sign as it is recognised. Use it in a `with` block."""
 
-    @abstractmethod
+class Sink(Protocol):
+    """Takes each sign as it is recognised."""
+
     def send(self, detection: Detection) -> None: ...
-
-    def close(self) -> None:  # noqa: B027
-        """Release whatever was opened."""
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
 
 class JsonLines(Sink):
-    """One JSON object a line, flushed at once. `source` is its `input`; `emitted` adds that field."""
+    """Prints one JSON object a line, at once. `source` is its `input`; `emitted` adds that field."""
 
-    def __init__(
-        self, stream: TextIO, source: str | Path | int | None = None, *, emitted: bool = True
-    ) -> None:
-        self._stream = stream
-        self._source = None if source is None else str(source)
-        self._emitted = emitted
+    def __init__(self, source: str | Path | int, *, emitted: bool = True) -> None:
+        self._source, self._emitted = str(source), emitted
 
     def send(self, detection: Detection) -> None:
         fields = {"input": self._source, **rounded(detection)._asdict()}
         if not self._emitted:
             del fields["emitted"]
-        self._stream.write(json.dumps(fields) + "\n")
-        self._stream.flush()
+        click.echo(json.dumps(fields))
 
 
 def rounded(detection: Detection) -> Detection:
@@ -57,3 +48,43 @@ class TextLines(Sink):
     def send(self, detection: Detection) -> None:
         details = click.style(f"{detection.start:7.1f}s  {detection.confidence:4.0%}", dim=True)
         click.echo(f"{details}  {click.style(printable(detection.sign), bold=True)}")
+
+
+class Osc(Sink):
+    """Sends UDP messages to `PORT` on this machine, or to `HOST:PORT`."""
+
+    def __init__(self, address: str | int) -> None:
+        from pythonosc.udp_client import SimpleUDPClient
+
+        parts = _ADDRESS.fullmatch(str(address).strip())
+        if not parts or not 0 < int(parts["port"]) < 2**16:
+            raise SigntrellisError(
+                f"'{address}' is not an OSC address. Give a port, like 9000, or HOST:PORT."
+            )
+        host = parts["ipv6"] or parts["host"] or LOOPBACK
+        # "localhost" may resolve to IPv6, on which few OSC programs listen.
+        host = LOOPBACK if host.lower() == "localhost" else host
+        try:
+            self._client = SimpleUDPClient(host, int(parts["port"]))
+        except (OSError, UnicodeError) as error:
+            raise SigntrellisError(f"{address}: the OSC host can't be found. Check its name.") from error
+        self._address = address
+        self._failed = False
+
+    def send(self, detection: Detection) -> None:
+        sign, confidence = printable(detection.sign), float(detection.confidence)
+        try:
+            self._client.send_message(
+                "/signtrellis/sign", [sign, confidence, float(detection.start), float(detection.end)]
+            )
+            # Percent-encoding leaves none of the characters that OSC reads as a pattern or a separator.
+            self._client.send_message(f"/signtrellis/signs/{quote(sign, safe='')}", confidence)
+        except OSError as error:
+            if not self._failed:
+                logging.getLogger(__name__).warning(
+                    "%s: OSC messages are being lost (%s). Check the network.", self._address, error.strerror
+                )
+            self._failed = True
+
+    def close(self) -> None:
+        self._client.close()

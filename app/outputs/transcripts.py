@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from ...features.io.files import atomic_path, relative_name, write_bytes
 from ...features.io.media import is_video
-from ...features.recording import Recording
 from ..messages import printable
 from ..tables import table_bytes
 from ..types import Detection
@@ -24,22 +23,13 @@ class Transcript(NamedTuple):
     source: Path
     """The video or recording."""
     detections: Sequence[Detection]
-    recording: Recording | None = None
-    """The source's landmarks, if they are at hand."""
-
-
-def write_transcript(
-    path: str | Path, detections: Sequence[Detection], source: str | Path, recording: Recording | None = None
-) -> None:
-    """Write the signs found in `source` in the format that `path`'s suffix names."""
-    WRITERS[Path(path).suffix.lower()](Path(path), Transcript(Path(source), detections, recording))
 
 
 def write_csv(path: Path, *transcripts: Transcript) -> None:
     """Relative inputs are named from the file's folder, so that it is also a manifest."""
     rows = [
         (str(source) if source.is_absolute() else relative_name(source, path.parent), *it[:4])
-        for source, detections, _ in transcripts
+        for source, detections in transcripts
         for it in map(rounded, detections)
     ]
     write_bytes(path, table_bytes(["input", "sign", "start", "end", "confidence"], rows))
@@ -103,3 +93,4 @@ WRITERS: dict[str, Callable[[Path, Transcript], None]] = {
     ".csv": write_csv,
     **dict.fromkeys((".mp4", ".mov", ".mkv"), _write_video),
 }
+"""How to write a transcript, by the file's suffix."""

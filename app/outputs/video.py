@@ -15,7 +15,7 @@ from tqdm import tqdm
 from ...features.errors import SigntrellisError
 from ...features.io.files import atomic_path
 from ...features.io.media import Frame, is_video
-from ...features.recording import Landmarks, Recording
+from ...features.recording import Recording
 from ..display.figure import annotate
 from ..extraction import load_recording
 from ..messages import printable
@@ -27,11 +27,9 @@ _CAPTION_LINGERS = 0.4
 _SKELETON_LASTS = 0.25
 
 
-def write_annotated_video(
-    path: Path, source: Path, detections: Sequence[Detection], recording: Recording | None
-) -> None:
+def write_annotated_video(path: Path, source: Path, detections: Sequence[Detection]) -> None:
     """H.264 without sound, with the source's own frame times. A recording is drawn on a plain ground."""
-    recording = (load_recording(source) if recording is None else recording).from_start()
+    recording = load_recording(source).from_start()
     frames = _frames(source, recording)
     first = next(frames)
     # H.264 stores colour for pairs of rows and columns.
@@ -52,7 +50,9 @@ def write_annotated_video(
                     begun = bisect_right(starts, time)
                     showing = begun and time <= detections[begun - 1].end + _CAPTION_LINGERS
                     caption = printable(detections[begun - 1].sign) if showing else None
-                    drawn = annotate(image[:height, :width], _landmarks_at(recording, time), caption)
+                    tracked_at = recording.time[bisect_right(recording.time, time) - 1]
+                    landmarks = recording.at(time) if time - tracked_at <= _SKELETON_LASTS else None
+                    drawn = annotate(image[:height, :width], landmarks, caption)
                     frame = av.VideoFrame.from_ndarray(drawn, format="bgr24")
                     last_tick = max(round((time - first.time) / _TICK), last_tick + 90)
                     frame.pts, frame.time_base = last_tick, _TICK
@@ -70,14 +70,3 @@ def _frames(source: Path, recording: Recording) -> Iterator[Frame]:
     from ...features.io.video import read_frames
 
     return read_frames(source)
-
-
-def _landmarks_at(recording: Recording, time: float) -> Landmarks | None:
-    """Videos have more frames than are tracked: move the hands evenly between tracked ones."""
-    before = max(int(np.searchsorted(recording.time, time, "right")) - 1, 0)
-    if abs(time - recording.time[before]) > _SKELETON_LASTS:
-        return None
-    after = min(before + 1, len(recording) - 1)
-    share = np.interp(time, recording.time[[before, after]], [0, 1])
-    step = np.nan_to_num(recording.hands[after] - recording.hands[before])
-    return Landmarks(time, recording.hands[before] + share * step, recording.face[before])

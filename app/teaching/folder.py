@@ -23,8 +23,7 @@ from ...features.errors import SigntrellisError, raise_error
 from ...features.io.files import check_outputs, write_bytes
 from ...features.recording import Recording
 from ...hmm.lexicon import Lexicon
-from ..datasets import Clip, load_clips, sign_folder
-from ..datasets.folders import read_sign_folders
+from ..datasets import Clip, load_clips, read_sign_folders, sign_folder
 from ..messages import listed
 from ..recognition.model import Model, clip_digest
 from ..recognition.model_file import load_model

@@ -11,7 +11,7 @@ from pathlib import Path
 import platformdirs
 
 from ..errors import SigntrellisError
-from ..io.files import atomic_path
+from ..io.files import write_bytes
 
 # The MediaPipe release we run ships no weights. This earlier wheel of Google's does, under Apache-2.0.
 _WHEEL = ["--python-version", "3.11", "--platform", "manylinux_2_28_x86_64", "mediapipe==0.10.21"]
@@ -48,8 +48,7 @@ def load_weights() -> dict[str, bytes]:
     weights = _download(folder)
     # Each file appears whole or not at all, so interrupted and simultaneous runs are harmless.
     for name, content in weights.items():
-        with atomic_path(folder / name) as scratch:
-            scratch.write_bytes(content)
+        write_bytes(folder / name, content)
     return weights
 
 

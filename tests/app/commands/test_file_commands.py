@@ -25,7 +25,7 @@ from running import run
 from signtrellis import app
 from signtrellis.app import parallel as cores
 from signtrellis.app.commands import main
-from signtrellis.app.outputs import write_transcript
+from signtrellis.app.outputs.transcripts import WRITERS, Transcript
 from signtrellis.app.recognition.model_file import load_model
 from signtrellis.features.recording import Recording
 
@@ -200,7 +200,7 @@ def test_a_wrong_call_has_status_2(line):
     ],
 )
 def test_an_intact_file_in_the_wrong_place_is_called_what_it_is(line, message):
-    write_transcript("story.eaf", [], "story.npz")
+    WRITERS[".eaf"](Path("story.eaf"), Transcript(Path("story.npz"), []))
     Image.new("RGB", (8, 8)).save("photo.jpg")
     write_video(Path("film.mp4"), [np.zeros((16, 16, 3), np.uint8)])
     shutil.make_archive("clips", "zip", ".", "clips")

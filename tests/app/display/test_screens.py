@@ -8,9 +8,8 @@ from signtrellis.app import SigntrellisError
 from signtrellis.app.display import theme
 from signtrellis.app.display.canvas import Canvas
 from signtrellis.app.display.figure import annotate
-from signtrellis.app.display.live_screen import SIZE, draw_live_screen
+from signtrellis.app.display.live_screen import SIZE, Question, View, draw_live_screen
 from signtrellis.app.display.showcase import Animation, write_gif
-from signtrellis.app.display.view import Question, View
 from signtrellis.app.display.window import Window
 from signtrellis.app.messages import LessonView, Notice
 from signtrellis.app.types import Belief, Candidate, Detection

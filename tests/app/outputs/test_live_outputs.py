@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import closing, redirect_stdout
 
 import numpy as np
 import pytest
@@ -21,8 +22,8 @@ from signtrellis.features.errors import SigntrellisError
 
 def test_json_lines_are_flushed_and_valid_in_any_encoding():
     raw = io.BytesIO()
-    with JsonLines(io.TextIOWrapper(raw, encoding="ascii"), 0) as lines:
-        lines.send(Detection('ž"\n', np.float32(0.1), 1 / 3, np.float32(0.9), 2))
+    with redirect_stdout(io.TextIOWrapper(raw, encoding="ascii")):
+        JsonLines(0).send(Detection('ž"\n', np.float32(0.1), 1 / 3, np.float32(0.9), 2))
         assert json.loads(raw.getvalue()) == {
             "input": "0",
             "sign": 'ž"\n',
@@ -40,7 +41,7 @@ def test_osc_reaches_a_listener_and_a_name_is_no_pattern(address):
     dispatcher.set_default_handler(lambda *message: heard.append(message))
     with (
         BlockingOSCUDPServer(("127.0.0.1", 0), dispatcher) as server,
-        Osc(address.format(server.server_address[1])) as osc,
+        closing(Osc(address.format(server.server_address[1]))) as osc,
     ):
         server.timeout = PATIENCE
         for sign in ("hello", "*", "ž/a b"):
@@ -141,11 +142,14 @@ SENDER = """
 import sys
 from signtrellis.app.outputs import KeyPresses
 from signtrellis.app.types import Detection
-with KeyPresses(sys.argv[1]) as keys:
-    for step in sys.argv[2:]:
-        sign, _, time = step.partition("@")
-        keys.send(Detection(sign, 0, 0, 1, float(time))) if time else keys.toggle_armed()
-    keys._keyboard._display.sync()
+keys = KeyPresses(sys.argv[1])
+for step in sys.argv[2:]:
+    sign, _, time = step.partition("@")
+    if time:
+        keys.send(Detection(sign, 0, 0, 1, float(time)))
+    else:
+        keys.armed = not keys.armed
+keys._keyboard._display.sync()
 """
 needs_pynput = pytest.mark.skipif(
     sys.platform != "linux" or not (os.environ.get("CI") or importlib.util.find_spec("pynput")),

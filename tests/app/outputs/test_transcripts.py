@@ -14,7 +14,8 @@ from acted_signs import story
 from drawn_hand import blank, write_video
 
 from signtrellis.app.datasets import find_clips
-from signtrellis.app.outputs import write_transcript
+from signtrellis.app.extraction.cache import entry_for
+from signtrellis.app.outputs.transcripts import WRITERS, Transcript
 from signtrellis.app.types import Detection
 
 NAMES = ["hello", "1", "ありがとう", "<b>x</b>", "a & b", "a --> b", r"{\an8}a\Nb", '=1+1,"x"', "@sum", "NA"]
@@ -22,6 +23,10 @@ NAMES = ["hello", "1", "ありがとう", "<b>x</b>", "a & b", "a --> b", r"{\an
 STARTS = [*np.arange(len(NAMES) - 1) / 2, 3723.25]
 FOUND = [Detection(name, start, start + 0.5, 0.875, 0) for name, start in zip(NAMES, STARTS, strict=True)]
 EXPECTED = [(it.start, it.end, it.sign) for it in FOUND]
+
+
+def write_transcript(path, detections, source):
+    WRITERS[path.suffix.lower()](path, Transcript(source, detections))
 
 
 @pytest.fixture
@@ -115,12 +120,14 @@ def decoded(path):
 
 
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
-def test_an_annotated_video_keeps_its_frames_and_shows_hands_and_captions_in_time(tmp_path, suffix):
+def test_an_annotated_video_keeps_its_frames_and_shows_hands_and_captions_in_time(
+    tmp_path, suffix, monkeypatch
+):
+    monkeypatch.setenv("SIGNTRELLIS_CACHE", str(tmp_path / "cache"))
     write_video(tmp_path / "in.mp4", [blank()] * 80)
     recording = story("hello")
-    write_transcript(
-        tmp_path / f"out{suffix}", [Detection("žuta", 1, 1.5, 1, 0)], tmp_path / "in.mp4", recording
-    )
+    recording.save(entry_for(tmp_path / "in.mp4"))
+    write_transcript(tmp_path / f"out{suffix}", [Detection("žuta", 1, 1.5, 1, 0)], tmp_path / "in.mp4")
     times, pictures = decoded(tmp_path / f"out{suffix}")
     assert times == pytest.approx(np.arange(80) / 30, abs=0.002)
     drawn = (np.abs(pictures - blank()) > 40).any(axis=-1)
