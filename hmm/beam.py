@@ -56,7 +56,7 @@ class Block(NamedTuple):
     """(frames, len(columns))"""
 
 
-class _Window(NamedTuple):
+class _BeamWindow(NamedTuple):
     frames: slice
     nodes: np.ndarray
     """The nodes that the block may use, sorted, so that the states come first."""
@@ -115,7 +115,7 @@ class BeamSearch:
                 return path
             self._width *= 2
 
-    def _forward(self, score: Scorer, advance: Callable[..., np.ndarray]) -> tuple[float, list[_Window]]:
+    def _forward(self, score: Scorer, advance: Callable[..., np.ndarray]) -> tuple[float, list[_BeamWindow]]:
         """The log-likelihood and the windows. `advance` gives each node's score at the end of a block."""
         topology, total, windows = self._topology, 0.0, []
         held = np.flatnonzero(topology.log_start > -np.inf)
@@ -129,7 +129,7 @@ class BeamSearch:
             if (best := log_start.max()) == -np.inf:
                 break
             total += best
-            windows.append(_Window(frames, nodes, log_start - best))
+            windows.append(_BeamWindow(frames, nodes, log_start - best))
             problem = self._problem(score, windows[-1], np.zeros(len(nodes)))
             final = advance(problem.log_likelihoods, problem.topology)
             held, scores = nodes[: problem.topology.n_states], final[: problem.topology.n_states]
@@ -142,7 +142,7 @@ class BeamSearch:
         self._width *= 2
         return self._forward(score, advance)
 
-    def _smooth(self, score: Scorer, windows: list[_Window], counts: np.ndarray) -> Iterator[Block]:
+    def _smooth(self, score: Scorer, windows: list[_BeamWindow], counts: np.ndarray) -> Iterator[Block]:
         """The backward pass of forward-backward."""
         ends = np.flatnonzero(self._topology.log_end > -np.inf)
         log_end = self._topology.log_end[ends]
@@ -162,7 +162,7 @@ class BeamSearch:
             np.add.at(posteriors.T, slots, by_state.T[visited])
             yield Block(window.frames, problem.columns[used], posteriors[int(index > 0) :])
 
-    def _trace(self, score: Scorer, windows: list[_Window]) -> Path:
+    def _trace(self, score: Scorer, windows: list[_BeamWindow]) -> Path:
         """The backward pass of Viterbi."""
         ends, pieces = np.flatnonzero(self._topology.log_end > -np.inf), []
         log_end = self._topology.log_end[ends]
@@ -176,19 +176,19 @@ class BeamSearch:
             pieces.append(Path(states[own], path.entered[own], int(window.frames.start)))
         return join_paths(reversed(pieces))
 
-    def _narrowed(self, window: _Window, ends: np.ndarray) -> _Window:
+    def _narrowed(self, window: _BeamWindow, ends: np.ndarray) -> _BeamWindow:
         """The window without the words after those in which the block may end."""
         kept = self._places[window.nodes] <= self._places[ends].max()
-        return _Window(window.frames, window.nodes[kept], window.log_start[kept])
+        return _BeamWindow(window.frames, window.nodes[kept], window.log_start[kept])
 
-    def _near_edge(self, window: _Window, path: Path) -> bool:
+    def _near_edge(self, window: _BeamWindow, path: Path) -> bool:
         states = path.states[window.frames.start - path.start : window.frames.stop - path.start]
         inside, visited = self._places[window.nodes], self._places[states]
         margin = self._width // 4
         first, last = np.clip([visited[0] - margin, visited[-1] + margin], *self._nodes.keys[[0, -1]])
         return first < inside.min() or last > inside.max()
 
-    def _problem(self, score: Scorer, window: _Window, log_end: np.ndarray) -> _Problem:
+    def _problem(self, score: Scorer, window: _BeamWindow, log_end: np.ndarray) -> _Problem:
         whole, nodes, places = self._topology, window.nodes, self._places[window.nodes]
         arcs = self._arcs.between(places.min(), places.max())
         arcs = arcs[self._places[whole.sources[arcs]] >= places.min()]

@@ -1,6 +1,7 @@
 """A scikit-learn classifier for sequences of different lengths."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Self
 
 import numpy as np
@@ -10,17 +11,17 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from ._checks import checked_names
 from .baum_welch import baum_welch
 from .emissions.gaussian import DEFAULT_PRIOR, Covariance, Gaussians, Prior
 from .estimators import even_columns
 from .inference import forward
 from .network import build_network
 from .topology import Topology
-from .training_set import TrainingSet
+from .training_set import TrainingSet, checked_names
 from .word_graph import WordGraph
 
 
+@dataclass(repr=False, eq=False)
 class SequenceClassifier(ClassifierMixin, BaseEstimator):
     """A left-to-right Gaussian HMM for each class. `X` is a list of (frames, features) arrays.
 
@@ -29,28 +30,16 @@ class SequenceClassifier(ClassifierMixin, BaseEstimator):
     Data frames must all have the columns of the ones given to `fit`, in the same order.
     """
 
-    def __init__(
-        self,
-        n_states: int = 8,
-        *,
-        skips: int = 1,
-        covariance: Covariance = "shared",
-        n_components: int = 1,
-        streams: Sequence[int] | None = None,
-        prior: Prior = DEFAULT_PRIOR,
-        max_iterations: int = 20,
-        tolerance: float | None = 1e-3,
-        random_state: int | None = 0,
-    ) -> None:
-        self.n_states = n_states
-        self.skips = skips
-        self.covariance: Covariance = covariance
-        self.n_components = n_components
-        self.streams = streams
-        self.prior = prior
-        self.max_iterations = max_iterations
-        self.tolerance = tolerance
-        self.random_state = random_state
+    n_states: int = 8
+    _: KW_ONLY
+    skips: int = 1
+    covariance: Covariance = "shared"
+    n_components: int = 1
+    streams: Sequence[int] | None = None
+    prior: Prior = DEFAULT_PRIOR
+    max_iterations: int = 20
+    tolerance: float | None = 1e-3
+    random_state: int | None = 0
 
     def fit(self, X: Sequence[ArrayLike], y: ArrayLike) -> Self:
         """Train on sequences with their (sequences,) labels."""

@@ -7,12 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import inference
-from ._checks import checked_names
 from .baum_welch import Report, baum_welch, reestimated
 from .emissions.gaussian import DEFAULT_PRIOR, Covariance, Gaussians, Prior, RandomState, cluster
 from .errors import ImpossibleSequenceError
 from .topology import Topology, log_of
-from .training_set import TrainingSet
+from .training_set import TrainingSet, checked_names
 
 WORD = "model"
 

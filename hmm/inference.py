@@ -9,11 +9,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._checks import checked_frames, checked_offsets
 from ._kernels import exact, scaled
 from .errors import ImpossibleSequenceError
 from .online import OnlineViterbi, Path, join_paths
-from .topology import Topology
+from .topology import Topology, checked_frames
 
 
 class Forward(NamedTuple):
@@ -47,7 +46,7 @@ def forward(log_likelihoods: ArrayLike, topology: Topology, *, lengths: ArrayLik
     array([-1.386])
     """
     frames = checked_frames(log_likelihoods, topology)
-    offsets = checked_offsets(lengths, len(frames))
+    offsets = _offsets(lengths, len(frames))
     return Forward(*exact.forward(topology.incoming, topology.columns, frames, offsets))
 
 
@@ -66,7 +65,7 @@ def forward_backward(
            [0. , 1. ]])
     """
     frames = checked_frames(log_likelihoods, topology)
-    offsets = checked_offsets(lengths, len(frames))
+    offsets = _offsets(lengths, len(frames))
     slots = topology.columns if by_column else np.arange(topology.n_states)
     posteriors = np.zeros(frames.shape if by_column else (len(frames), topology.n_states))
     counts = np.zeros(len(topology.all_log_weights))
@@ -136,3 +135,11 @@ def sample_path(
                 break
         states[frame] = node
     return states
+
+
+def _offsets(lengths: ArrayLike | None, n_frames: int) -> np.ndarray:
+    """Where each of the joined sequences begins, and where the last one ends."""
+    lengths = np.asarray([n_frames] if lengths is None else lengths, dtype=np.int64)
+    if lengths.ndim != 1 or lengths.sum() != n_frames or (lengths < 0).any():
+        raise ValueError(f"lengths must be counts that sum to the {n_frames} frames, got {lengths}")
+    return np.concatenate([[0], lengths.cumsum()])

@@ -26,6 +26,7 @@ def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Callable[..., An
 
 # Called only by other kernels, which cache it. Leaving out the Python wrapper shortens the first run.
 inner = _compiler(no_cpython_wrapper=True)
+# Inlining by LLVM, unlike Numba's own, drops the reference counts of the arrays passed along.
 inlined = _compiler(no_cpython_wrapper=True, forceinline=True)
 # May add up in any order, which lets a sum compile to SIMD.
 summing = _compiler(no_cpython_wrapper=True, forceinline=True, fastmath={"contract", "reassoc", "nsz"})

@@ -51,7 +51,7 @@ class _Copies:
 
     def __init__(self, units: Sequence[Topology], unit_of_copy: np.ndarray, first_junction: int) -> None:
         sizes = np.array([(unit.n_states, unit.n_nodes, len(unit.sources)) for unit in units])
-        self.n_states, self.n_nodes, self.n_arcs = sizes[unit_of_copy].T
+        self.n_states, self.n_nodes, _ = sizes[unit_of_copy].T
         n_junctions = self.n_nodes - self.n_states
         self.total_states, self.total_junctions = int(self.n_states.sum()), int(n_junctions.sum())
         if self.total_states > MAX_STATES:

@@ -6,11 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._checks import checked_frames
 from ._kernels import exact
 from ._kernels import viterbi as search
 from .errors import ImpossibleSequenceError
-from .topology import Topology
+from .topology import Topology, checked_frames
 
 
 class Path(NamedTuple):

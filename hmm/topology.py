@@ -185,3 +185,15 @@ class Topology:
         sources, targets = self.all_arcs
         order, first = self._grouped(sources)
         return first, targets[order].astype(np.uint32), self.all_log_weights[order]
+
+
+def checked_frames(log_likelihoods: ArrayLike, topology: Topology) -> np.ndarray:
+    """A contiguous (frames, columns) array that has every column the topology reads. No kernel checks."""
+    frames = np.ascontiguousarray(log_likelihoods, dtype=float)
+    if frames.ndim != 2 or frames.shape[1] < topology.n_columns:
+        raise ValueError(
+            f"log-likelihoods must have shape (frames, {topology.n_columns} or more), got {frames.shape}"
+        )
+    if frames.size and not frames.max() < np.inf:
+        raise ValueError(f"log-likelihoods must be finite or minus infinity, got {frames.max()}")
+    return frames

@@ -1,14 +1,13 @@
 """Sequences laid out for training, and the transition weights that their networks share."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._checks import checked_names
 from .beam import DEFAULT_BEAM, Beam, BeamSearch
 from .network import Network, build_network
 from .topology import Topology
@@ -178,3 +177,17 @@ class TrainingSet:
                 offsets = [0, *(self.spans[member].stop - frames.start for member in members)]
                 yield Batch(graph, np.array(members), frames, np.array(offsets))
                 members = []
+
+
+def checked_names(sequences: Iterable[ArrayLike], names: list | None = None) -> list | None:
+    """The column names that all data frames among the sequences share with `names`, if there are any."""
+    for index, sequence in enumerate(sequences):
+        if (columns := getattr(sequence, "columns", None)) is None:
+            continue
+        if names is not None and list(columns) != names:
+            raise ValueError(
+                f"sequence {index} has the columns {list(columns)}, but {names} were expected. "
+                "Select those columns, in that order."
+            )
+        names = list(columns)
+    return names

@@ -8,40 +8,23 @@
 [0, 0, 0]
 """
 
-from .builders import (
-    chain_edges,
-    from_bayesian_network,
-    from_conditional_random_field,
-    from_hmm,
-    from_markov_random_field,
-    from_trellis,
-    grid_edges,
-)
-from .gibbs import gibbs_sample
-from .graph import FactorGraph, Factors
-from .loopy import loopy_max_product, loopy_sum_product
-from .results import Assignment, LoopyAssignment, LoopyMarginals, Marginals, Samples, TreeMarginals
-from .trees import map_assignment, sum_product
-
-__all__ = [
-    "Assignment",
-    "FactorGraph",
-    "Factors",
-    "LoopyAssignment",
-    "LoopyMarginals",
-    "Marginals",
-    "Samples",
-    "TreeMarginals",
-    "chain_edges",
-    "from_bayesian_network",
-    "from_conditional_random_field",
-    "from_hmm",
-    "from_markov_random_field",
-    "from_trellis",
-    "gibbs_sample",
-    "grid_edges",
-    "loopy_max_product",
-    "loopy_sum_product",
-    "map_assignment",
-    "sum_product",
-]
+from .builders import chain_edges as chain_edges
+from .builders import from_bayesian_network as from_bayesian_network
+from .builders import from_conditional_random_field as from_conditional_random_field
+from .builders import from_hmm as from_hmm
+from .builders import from_markov_random_field as from_markov_random_field
+from .builders import from_trellis as from_trellis
+from .builders import grid_edges as grid_edges
+from .gibbs import gibbs_sample as gibbs_sample
+from .graph import FactorGraph as FactorGraph
+from .graph import Factors as Factors
+from .propagation import loopy_max_product as loopy_max_product
+from .propagation import loopy_sum_product as loopy_sum_product
+from .propagation import map_assignment as map_assignment
+from .propagation import sum_product as sum_product
+from .results import Assignment as Assignment
+from .results import LoopyAssignment as LoopyAssignment
+from .results import LoopyMarginals as LoopyMarginals
+from .results import Marginals as Marginals
+from .results import Samples as Samples
+from .results import TreeMarginals as TreeMarginals

@@ -2,17 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import checked_frames
-from ..topology import Topology
+from ..estimators import GaussianHMM
+from ..topology import Topology, checked_frames
 from .graph import FactorGraph
-
-if TYPE_CHECKING:
-    from ..estimators import GaussianHMM
 
 
 def chain_edges(variables: ArrayLike) -> np.ndarray:
@@ -69,7 +65,7 @@ def from_conditional_random_field(
     return _from_scores(scores, edges, edge_scores)
 
 
-def from_hmm(model: "GaussianHMM", sequence: ArrayLike) -> FactorGraph:
+def from_hmm(model: GaussianHMM, sequence: ArrayLike) -> FactorGraph:
     """Unroll a model over a (frames, features) sequence. Variable t is the state at frame t.
 
     The log partition function is log p(sequence), and the MAP assignment is the Viterbi path.

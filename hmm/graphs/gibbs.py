@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from ..jit import inlined, kernel
 from .graph import FactorGraph, require_count
 from .layout import Layout, edges_by_variable, lay_out
-from .loopy import loopy_max_product
+from .propagation import loopy_max_product
 from .results import Samples
 
 

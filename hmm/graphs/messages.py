@@ -8,13 +8,9 @@ infinite belief for good; messages stay finite, and the subtraction never meets 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
-from ..jit import kernel
+from ..jit import inlined, kernel
 from .layout import Layout
-
-# Inlining by LLVM, unlike numba's own, drops the reference counts of the many arrays passed along.
-inlined = njit(forceinline=True, error_model="numpy")
 
 # A sum of potentials below this may have lost terms to underflow, and is redone with energies.
 _SMALLEST_SAFE_SUM = 1e-250
