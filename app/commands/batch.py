@@ -10,11 +10,14 @@ from pathlib import Path
 from typing import Any, TextIO, TypeVar
 
 import click
+from tqdm import tqdm
 
 from ...features.errors import SigntrellisError, located
 from ...features.io.media import is_video
 from ...features.recording import Recording
+from ..extraction import load_recordings
 from ..messages import printable
+from ..parallel import parallel_map
 
 Result = TypeVar("Result")
 
@@ -39,9 +42,6 @@ def recognised(
     paths: Sequence[Path], recognise: Callable[[Recording], Result], failures: Failures, *, jobs: int | None
 ) -> Iterator[tuple[Path, Result]]:
     """What `recognise` makes of each input, in order."""
-    from ..extraction import load_recordings
-    from ..parallel import parallel_map
-
     # With videos, tracking already keeps the cores busy.
     if any(map(is_video, paths)):
         loaded = zip(load_recordings(paths, jobs=jobs), paths, strict=True)
@@ -87,8 +87,6 @@ def even_if_unread(stream: TextIO) -> Iterator[None]:
 
 def tell(line: str = "") -> None:
     """Say something that is not a result."""
-    from tqdm import tqdm
-
     with even_if_unread(sys.stderr), tqdm.external_write_mode(sys.stderr):
         click.echo(printable(line), err=True)
 
@@ -101,8 +99,6 @@ def note_handless(path: str | Path) -> None:
 @contextmanager
 def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
     """Yield a function to call with the share that is done. Only a terminal shows the bar."""
-    from tqdm import tqdm
-
     layout = "{desc} {percentage:3.0f}%|{bar}| [{elapsed}]"
     with tqdm(desc=title, total=1.0, bar_format=layout, leave=False, disable=None) as bar:
 

@@ -15,6 +15,7 @@ from ...features.io.files import check_outputs, open_input, write_bytes
 from ..datasets import expand_inputs, find_clips
 from ..datasets.manifest import manifest_bytes
 from ..datasets.paths import output_names
+from ..extraction import load_recordings
 from ..messages import counted, printable
 from . import options
 from .batch import Failures, even_if_unread, note_handless, tell
@@ -50,8 +51,6 @@ def extract(
     An INPUT is a video, a landmark file or a folder of them, whose structure is kept so that `train` reads
     DIR. It can also be a CSV manifest or an ELAN file, whose labels then go to DIR/manifest.csv.
     """
-    from ..extraction import load_recordings
-
     failures = Failures()
     lists = [path for path in inputs if path.suffix.lower() in _LISTS and not os.path.isdir(path)]
     folders = [path for path in inputs if os.path.isdir(path)]

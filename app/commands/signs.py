@@ -4,13 +4,14 @@ import json
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from ...features.errors import SigntrellisError
+from ...features.io.files import check_outputs
+from ..datasets import normalise_sign
 from ..messages import counted, printable, quoted
 from .batch import is_model, tell
 from .options import json_option, overwrite_option
@@ -21,13 +22,6 @@ if TYPE_CHECKING:
     from ..teaching.folder import TakeFolder
 
 
-def _normalised(context: click.Context, argument: click.Parameter, typed: str) -> str:
-    from ..datasets import normalise_sign
-
-    return normalise_sign(typed)
-
-
-sign_argument = partial(click.argument, callback=_normalised)
 source_model_option = click.option(
     "--model",
     "-m",
@@ -66,8 +60,8 @@ def list_signs(folder_path: Path, as_json: bool) -> None:
 
 
 @signs.command()
-@sign_argument("old")
-@sign_argument("new")
+@click.argument("old", type=normalise_sign)
+@click.argument("new", type=normalise_sign)
 @folder_option
 @source_model_option
 @output_option
@@ -85,7 +79,7 @@ def rename(
 
 
 @signs.command()
-@sign_argument("sign")
+@click.argument("sign", type=normalise_sign)
 @folder_option
 @source_model_option
 @output_option
@@ -109,7 +103,7 @@ def remove(
 
 
 @signs.command()
-@sign_argument("sign")
+@click.argument("sign", type=normalise_sign)
 @folder_option
 def restore(sign: str, folder_path: Path) -> None:
     """Bring back the takes of a removed SIGN."""
@@ -160,7 +154,6 @@ def _changing(folder_path: Path) -> Iterator["TakeFolder"]:
 def _change_copy(
     model_name: str | None, output: Path | None, overwrite: bool, change: Callable[["Model"], "Model"]
 ) -> None:
-    from ...features.io.files import check_outputs
     from ..teaching.lookup import locate_model, open_model
 
     if not model_name or not output:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from ...features.errors import SigntrellisError
+from ..messages import quoted
 from ..types import Hand
 from .batch import tell
 from .options import hand_option, sensitivity_option
@@ -54,7 +55,6 @@ def teach(
     from ..api import Recogniser
     from ..live.run import run_live
     from ..live.session import Notices, Session
-    from ..messages import quoted
     from ..outputs import TextLines
     from ..teaching.folder import TakeFolder
     from ..teaching.lesson import Lesson

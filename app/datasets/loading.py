@@ -5,10 +5,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from tqdm import tqdm
+
 from ...features.errors import OnError, SigntrellisError, located, raise_error, reported_to
 from ...features.io.media import is_video
 from ...features.recording import Recording
 from ...hmm.lexicon import folded
+from ..extraction import load_recordings
 from ..types import BACKGROUND, Example
 from .clip import Clip
 from .elan import read_elan
@@ -51,10 +54,6 @@ def load_clips(
     on_error: OnError = raise_error,
 ) -> list[tuple[Clip, Example]]:
     """Each readable clip with its example, in order. A file is read once, however many clips it holds."""
-    from tqdm import tqdm
-
-    from ..extraction import load_recordings
-
     places_in: dict[Path, list[int]] = {}
     for place, clip in enumerate(clips):
         places_in.setdefault(clip.path, []).append(place)

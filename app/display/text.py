@@ -43,11 +43,7 @@ def runs(text: str) -> list[Run]:
     pieces: list[Run] = []
     for letter in text:
         code = SYMBOLS if unicodedata.category(letter) == "So" else script(letter)
-        if letter.isdecimal():
-            pieces.append(Run(letter, code))
-            if len(pieces) > 1 and pieces[-2].text.isdecimal():
-                pieces[-2:] = [Run(pieces[-2].text + letter, code)]
-        elif pieces and _continues(pieces[-1], letter, code):
+        if pieces and _continues(pieces[-1], letter, code):
             pieces[-1] = Run(pieces[-1].text + letter, pieces[-1].script)
         else:
             pieces.append(Run(letter, code))
@@ -57,8 +53,8 @@ def runs(text: str) -> list[Run]:
 def _continues(run: Run, letter: str, code: str) -> bool:
     if unicodedata.category(letter) in ("Mn", "Mc", "Me", "Cf", "Sk"):
         return True
-    if run.text.isdecimal():
-        return False
+    if letter.isdecimal() or run.text.isdecimal():  # A number is a run of its own.
+        return letter.isdecimal() and run.text.isdecimal()
     # Fonts for one script often lack punctuation, so only Latin text takes it in.
     return code == run.script or (code == _COMMON and run.script == "Latn" and letter != " ")
 

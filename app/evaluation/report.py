@@ -11,7 +11,7 @@ from ...features.io.files import open_input, relative_name, write_bytes
 from ..datasets import Clip
 from ..messages import counted, printable
 from .summary import Summary
-from .word_errors import aligned_words, word_errors
+from .word_errors import aligned_words, total_word_errors
 
 
 class Cell(NamedTuple):
@@ -46,13 +46,14 @@ def write_report(path: Path, summary: Summary) -> None:
 
     rows, columns, cells = _matrix(summary)
     wrong_sentences = [it for it in summary.sentences if it.reported != it.truth]
+    wrong_sentences.sort(key=lambda it: -total_word_errors([(it.truth, it.reported)]).rate)
     page = template.render(
         summary=summary,
         title=printable(data.name),
         rows=rows,
         columns=columns,
         cells=cells,
-        wrong_sentences=sorted(wrong_sentences, key=lambda it: -word_errors(it.truth, it.reported).rate),
+        wrong_sentences=wrong_sentences,
         wrong_clips=[it for it in summary.singles if it.best != it.truth[0]],
         aligned_words=aligned_words,
         clip_name=clip_name,

@@ -4,14 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ..datasets import Clip
 from ..datasets.paths import natural_order
+from .trials import Trial
 from .word_errors import WordErrors, aligned_words, total_word_errors
-
-if TYPE_CHECKING:
-    from .trials import Trial
 
 # A clip is suspect if the model is this sure of another sign.
 _SURE = 0.8
@@ -58,23 +56,23 @@ class Suspect(NamedTuple):
 class Summary:
     data: str
     method: str
-    trials: Sequence["Trial"]
+    trials: Sequence[Trial]
     identical: Sequence[Sequence[int]] = ()
     """Sets of indices of identical clips."""
     notes: Sequence[str] = ()
 
     @cached_property
-    def singles(self) -> list["Trial"]:
+    def singles(self) -> list[Trial]:
         """Clips of one sign that the model knows."""
         return [it for it in self.trials if it.taught and not it.clip.is_sentence]
 
     @cached_property
-    def untaught(self) -> list["Trial"]:
+    def untaught(self) -> list[Trial]:
         """Clips of background, or of one sign that the model does not know."""
         return [it for it in self.trials if not it.taught and not it.clip.is_sentence]
 
     @cached_property
-    def sentences(self) -> list["Trial"]:
+    def sentences(self) -> list[Trial]:
         return [it for it in self.trials if it.clip.is_sentence]
 
     @cached_property
@@ -190,7 +188,7 @@ class Summary:
         }
 
 
-def _pairs(trial: "Trial") -> list[tuple[str | None, str | None]]:
+def _pairs(trial: Trial) -> list[tuple[str | None, str | None]]:
     if trial.clip.is_sentence:
         return aligned_words(trial.truth, trial.reported)
     return [(trial.truth[0], trial.best)]

@@ -35,13 +35,10 @@ def aligned_words(reference: Sequence[str], hypothesis: Sequence[str]) -> list[t
     ]
 
 
-def word_errors(reference: Sequence[str], hypothesis: Sequence[str]) -> WordErrors:
-    """The fewest edits that turn `reference` into `hypothesis`."""
-    edits = Counter(edit.tag for edit in Levenshtein.editops(list(reference), list(hypothesis)))
-    return WordErrors(edits["replace"], edits["delete"], edits["insert"], len(reference))
-
-
 def total_word_errors(pairs: Iterable[tuple[Sequence[str], Sequence[str]]]) -> WordErrors:
-    """Summed over (reference, hypothesis) pairs."""
-    counts = [WordErrors(0, 0, 0, 0), *(word_errors(*pair) for pair in pairs)]
-    return WordErrors(*map(sum, zip(*counts, strict=True)))
+    """The fewest edits that turn each reference into its hypothesis, summed over those pairs."""
+    edits, words = Counter[str](), 0
+    for reference, hypothesis in pairs:
+        edits.update(edit.tag for edit in Levenshtein.editops(list(reference), list(hypothesis)))
+        words += len(reference)
+    return WordErrors(edits["replace"], edits["delete"], edits["insert"], words)

@@ -4,8 +4,9 @@ import sys
 from collections import deque
 from collections.abc import Generator, Iterable
 from concurrent.futures import BrokenExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,8 @@ from ...features.recording import Recording
 from ...features.tracker.weights import load_weights
 from ..messages import counted
 from ..parallel import ProcessPool, available_cores
-from .cache import entry_for, read_entry
-from .chunks import Chunk, join_chunks, plan_chunks, track_chunk, track_in_worker
+from .cache import entry_for
+from .chunks import Chunk, plan_chunks, track_chunk, track_in_worker
 from .cluster import Cluster
 
 # Enough files in hand that short clips keep every worker busy behind a long one.
@@ -39,7 +40,6 @@ def load_recordings(
     *,
     jobs: int | None = None,
     scheduler: str | None = None,
-    cache: bool = True,
     progress: bool = True,
 ) -> Generator[Recording | SigntrellisError]:
     """For each path in turn, its recording or the reason there is none.
@@ -56,12 +56,12 @@ def load_recordings(
         leave=False,
         disable=None if shown else True,
     )
-    with bar, closing(_Batch(len(waiting), jobs or available_cores(), scheduler, cache)) as batch:
+    with bar, closing(_Loader(len(waiting), jobs or available_cores(), scheduler)) as loader:
         begun: deque[_File] = deque()
         while waiting or begun:
-            while waiting and (not begun or len(begun) < batch.files_ahead):
-                begun.append(batch.begin(waiting.popleft()))
-            result = batch.finish(begun.popleft(), bar)
+            while waiting and len(begun) < loader.files_ahead:
+                begun.append(loader.begin(waiting.popleft()))
+            result = loader.finish(begun.popleft(), bar)
             # The caller may print now.
             bar.clear()
             yield result
@@ -76,10 +76,12 @@ class _File:
     """Where to cache the result."""
 
 
-class _Batch:
-    def __init__(self, count: int, jobs: int, scheduler: str | None, cache: bool) -> None:
+class _Loader:
+    """Begins and finishes each of `count` files. Workers start with the first video that needs them."""
+
+    def __init__(self, count: int, jobs: int, scheduler: str | None) -> None:
         self._count, self._jobs, self._scheduler = count, jobs, scheduler
-        self._reads_cache = self._writes_cache = cache
+        self._writes_cache = True
         self._pool: ProcessPool[Chunk, Recording] | Cluster | None = None
 
     @property
@@ -90,9 +92,9 @@ class _Batch:
         try:
             if not is_video(path):
                 return _File(path, Recording.load(path))
-            entry = entry_for(path) if self._reads_cache else None
-            if entry and (cached := read_entry(entry)) is not None:
-                return _File(path, cached)
+            entry = entry_for(path)
+            with suppress(SigntrellisError):  # If the entry is missing or damaged, the video is tracked.
+                return _File(path, Recording.load(entry))
         except SigntrellisError as error:
             return _File(path, error)
         # Outside the `try`: if OpenCV can't be loaded, that is no fault of this file.
@@ -156,7 +158,7 @@ class _Batch:
                 bar.refresh()
                 parts.append(self._pool.result(file.tasks.pop(0)))
                 bar.n += share
-            return join_chunks(parts)
+            return Recording.from_frames(chain(*parts))
         except SigntrellisError as error:
             failure = error
         except BrokenExecutor:

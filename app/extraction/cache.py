@@ -6,9 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ... import features
-from ...features.errors import SigntrellisError
 from ...features.io.files import open_input
-from ...features.recording import Recording
 from ...features.tracker.weights import cache_folder
 
 _BLOCK = 1 << 20
@@ -16,6 +14,7 @@ _BLOCKS_READ = 16
 
 
 def entry_for(video: Path) -> Path:
+    """The file in which this video's recording is cached, or will be."""
     digest = hashlib.sha256(_tracker_digest())
     with open_input(video) as file:
         status = os.fstat(file.fileno())
@@ -29,14 +28,6 @@ def entry_for(video: Path) -> Path:
                 digest.update(file.read(_BLOCK))
     name = digest.hexdigest()
     return cache_folder() / "landmarks" / name[:2] / f"{name[2:40]}.npz"
-
-
-def read_entry(entry: Path) -> Recording | None:
-    """None if there is none, or if it is damaged: the video is then tracked again."""
-    try:
-        return Recording.load(entry)
-    except SigntrellisError:
-        return None
 
 
 @cache

@@ -2,13 +2,11 @@
 
 import math
 import threading
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
-
-import numpy as np
 
 from ...features.io.media import Frame
 from ...features.recording import Recording
@@ -62,12 +60,6 @@ def track_in_worker(chunk: Chunk) -> Recording:
         cv2.setNumThreads(1)
         _per_thread.tracker = Tracker()
     return track_chunk(_per_thread.tracker, chunk)
-
-
-def join_chunks(parts: Sequence[Recording]) -> Recording:
-    """One recording from those of a video's chunks, in order."""
-    arrays = zip(*((part.time, part.hands, part.face) for part in parts), strict=True)
-    return Recording(*map(np.concatenate, arrays))
 
 
 def _read_ahead(frames: Iterator[Frame]) -> Generator[Frame]:

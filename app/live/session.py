@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -34,22 +35,18 @@ class Notices:
         return self._latest if time.monotonic() < self._until else None
 
 
+@dataclass
 class Session:
     """The state of one run. With a `teacher`, signs can be taught and corrected during it."""
 
-    def __init__(
-        self,
-        recogniser: Recogniser,
-        outputs: Sequence[Sink],
-        notices: Notices,
-        teacher: Teacher | None = None,
-        hand: Hand = "auto",
-    ) -> None:
-        self.recogniser = recogniser
-        self.outputs = outputs
-        self.notices = notices
-        self.teacher = teacher
-        self.feedback = Feedback(recogniser, hand)
+    recogniser: Recogniser
+    outputs: Sequence[Sink]
+    notices: Notices
+    teacher: Teacher | None = None
+    hand: Hand = "auto"
+
+    def __post_init__(self) -> None:
+        self.feedback = Feedback(self.recogniser, self.hand)
         self.image: np.ndarray | None = None
         self.landmarks: Landmarks | None = None
         self.reported_at = -math.inf

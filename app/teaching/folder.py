@@ -165,7 +165,10 @@ class TakeFolder:
         """Call this before any change. It moves what only a foreign model file knows into the base."""
         self.check_writable()
         if adopted := self._adopted_base():
-            self._replace_base(adopted)
+            lost_signs = self._back_up_base(adopted)
+            adopted.save(self._edited)
+            if lost_signs:
+                self._original.unlink(missing_ok=True)
         if self._cache.is_foreign():
             self._put_model_aside()
 
@@ -238,13 +241,12 @@ class TakeFolder:
         _move(takes, self.removed / sign_folder(sign))
         return len(takes)
 
-    def restore(self, sign: str) -> int:
-        """Bring back the takes of a removed sign. Returns how many."""
+    def restore(self, sign: str) -> None:
+        """Bring back the takes of a removed sign."""
         takes = _takes_in(self.removed).get(sign)
         if not takes:
             raise SigntrellisError(f"{self.removed}: holds no takes of '{sign}'. Check the name.")
         _move(takes, self.path / sign_folder(sign))
-        return len(takes)
 
     def _base_file(self) -> Path | None:
         return next((file for file in (self._edited, self._original) if file.exists()), None)
@@ -264,12 +266,6 @@ class TakeFolder:
             _log.warning("%s Meanwhile, only the folder's takes and base are used.", error)
             return None
         return adopted_base(foreign, base, _load(clips)[0], self._cache.takes())
-
-    def _replace_base(self, adopted: Model) -> None:
-        lost_signs = self._back_up_base(adopted)
-        adopted.save(self._edited)
-        if lost_signs:
-            self._original.unlink(missing_ok=True)
 
     def _back_up_base(self, successor: Model) -> list[str]:
         """Copy the base aside, and name its signs that the folder will no longer know."""

@@ -64,7 +64,7 @@ class Palm(NamedTuple):
         return apart < _SAME_PALM * max(self.roi.side, hand.roi.side)
 
 
-class _Detection(NamedTuple):
+class _ScoredBox(NamedTuple):
     box: Roi
     keypoints: np.ndarray
     score: float
@@ -115,7 +115,7 @@ class _Detector(TfliteModel):
         super().__init__(weights, side)
         self._anchors = np.concatenate([_cell_centres(*grid) for grid in grids.items()])
 
-    def detect(self, pyramid: ImagePyramid, roi: Roi, least_score: float) -> list[_Detection]:
+    def detect(self, pyramid: ImagePyramid, roi: Roi, least_score: float) -> list[_ScoredBox]:
         """Each group of overlapping boxes is averaged, by score, into one."""
         offsets, logits = self(pyramid.cut(roi, self.side))
         likely = np.flatnonzero(logits > math.log(least_score / (1 - least_score)))
@@ -133,7 +133,7 @@ class _Detector(TfliteModel):
             shares = scores[group] / scores[group].sum()
             mean = np.tensordot(shares, points[group], 1)
             box = Roi(mean[0, 0], mean[0, 1], float(shares @ sides[group]))
-            detections.append(_Detection(box, mean[2:], float(scores[group[0]])))
+            detections.append(_ScoredBox(box, mean[2:], float(scores[group[0]])))
         return detections
 
 

@@ -100,10 +100,10 @@ def same_hand(one: Hand, other: Hand) -> bool:
 
 def assign_slots(tracks: list[HandTrack], switch_margin: float) -> None:
     """Give each of one or two tracks its slot. A track changes slot only on clear evidence."""
-    leanings = [
+    log_odds = [
         track.evidence + (0 if track.slot is None else switch_margin * (1 - 2 * track.slot))
         for track in tracks
     ]
-    first_is_right = leanings[0] >= (leanings[1] if len(tracks) == 2 else 0)
+    first_is_right = log_odds[0] >= (log_odds[1] if len(tracks) == 2 else 0)
     for track, slot in zip(tracks, (0, 1) if first_is_right else (1, 0), strict=False):
         track.slot = slot

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -41,22 +42,16 @@ def weights_folder() -> Path:
 def load_weights() -> dict[str, bytes]:
     """Each network's bytes by file name. Downloads them if any is missing or damaged."""
     folder = weights_folder()
-    weights = {name: _read(folder / name) for name in SHA256}
-    if all(hashlib.sha256(weights[name]).hexdigest() == digest for name, digest in SHA256.items()):
-        return weights
+    with suppress(OSError):
+        weights = {name: (folder / name).read_bytes() for name in SHA256}
+        if all(hashlib.sha256(weights[name]).hexdigest() == digest for name, digest in SHA256.items()):
+            return weights
     _check_writable(folder)
     weights = _download(folder)
     # Each file appears whole or not at all, so interrupted and simultaneous runs are harmless.
     for name, content in weights.items():
         write_bytes(folder / name, content)
     return weights
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError:
-        return b""
 
 
 def _check_writable(folder: Path) -> None:

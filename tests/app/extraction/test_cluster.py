@@ -7,6 +7,7 @@ import pytest
 from distributed import LocalCluster
 
 from signtrellis.app.extraction import cluster, load_recording, load_recordings
+from signtrellis.app.extraction.cache import entry_for
 from signtrellis.features.errors import SigntrellisError
 
 
@@ -29,7 +30,8 @@ def test_a_cluster_survives_a_killed_worker_and_a_second_run_resumes_from_the_ca
         found += results
     assert "is empty" in str(found.pop())
     assert [len(recording) for recording in found] == [15, 15, 15, 600]
-    (locally,) = load_recordings([clips[2]], cache=False)
+    entry_for(clips[2]).unlink()
+    locally = load_recording(clips[2])
     assert np.array_equal(found[2].hands, locally.hands, equal_nan=True)
     # The cluster is gone by now, and is not needed.
     assert [len(recording) for recording in load_recordings(paths[:4], scheduler=address)] == [
