@@ -46,7 +46,8 @@ def write_annotated_video(path: Path, source: Path, detections: Sequence[Detecti
                 stream.time_base = encoder.time_base = _TICK
                 encoder.colorspace = Colorspace.ITU601
                 last_tick = -1
-                for time, image in bar:
+                for stamp, image in bar:
+                    time = stamp - first.time  # The recording and the signs count from the first frame.
                     begun = bisect_right(starts, time)
                     showing = begun and time <= detections[begun - 1].end + _CAPTION_LINGERS
                     caption = printable(detections[begun - 1].sign) if showing else None
@@ -54,7 +55,7 @@ def write_annotated_video(path: Path, source: Path, detections: Sequence[Detecti
                     landmarks = recording.at(time) if time - tracked_at <= _SKELETON_LASTS else None
                     drawn = annotate(image[:height, :width], landmarks, caption)
                     frame = av.VideoFrame.from_ndarray(drawn, format="bgr24")
-                    last_tick = max(round((time - first.time) / _TICK), last_tick + 90)
+                    last_tick = max(round(time / _TICK), last_tick + 90)
                     frame.pts, frame.time_base = last_tick, _TICK
                     container.mux(stream.encode(frame))
                 container.mux(stream.encode())

@@ -143,3 +143,16 @@ def test_a_recording_is_drawn_without_its_video(tmp_path):
     times, pictures = decoded(tmp_path / "out.mov")
     assert times == pytest.approx(story("hello").time, abs=0.002)
     assert np.ptp(pictures[18]) > 100
+
+
+def test_captions_count_from_the_first_picture_of_a_video_cut_between_keyframes(tmp_path):
+    whole = write_video(tmp_path / "whole.ts", [blank()] * 110, g="30")
+    with av.open(str(whole)) as source, av.open(str(tmp_path / "in.ts"), "w") as cut:
+        stream = cut.add_stream_from_template(source.streams.video[0])
+        for packet in [it for it in source.demux() if it.size][4:]:
+            packet.stream = stream
+            cut.mux(packet)
+    write_transcript(tmp_path / "out.mp4", [Detection("yes", 1, 1.5, 1, 0)], tmp_path / "in.ts")
+    times, pictures = decoded(tmp_path / "out.mp4")
+    captioned = times[(np.abs(pictures - blank()) > 40).any(axis=(1, 2, 3))]
+    assert captioned[[0, -1]] == pytest.approx([1, 1.9], abs=0.05)
