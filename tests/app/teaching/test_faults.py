@@ -105,8 +105,8 @@ def test_a_read_only_installation(cli, tmp_path_factory):
 
     home = tmp_path_factory.mktemp("home")
     elsewhere = {"XDG_CACHE_HOME": str(home), "NUMBA_CACHE_DIR": ""}
-    stuck = run("show", before=READ_ONLY.format(others=(str(home),), spared=False), **elsewhere)
-    assert stuck.returncode == 1 and stuck.stderr.count("\n") == 1 and "NUMBA_CACHE_DIR" in stuck.stderr
+    uncached = run("show", before=READ_ONLY.format(others=(str(home),), spared=False), **elsewhere)
+    assert "book" in uncached.stdout.split() and uncached.stderr == "" and not any(home.iterdir())
     moved = run("show", before=READ_ONLY.format(others=(), spared=False), **elsewhere)
     assert "book" in moved.stdout.split() and any(home.iterdir())
 
