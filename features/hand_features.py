@@ -44,6 +44,8 @@ RESTS = tuple(slice(hand.stop - 1, hand.stop) for hand in HANDS)
 PAIR = slice(2 * _HAND, WIDTH)
 # Within a handshape block.
 VELOCITY, SPANS = slice(0, 2), slice(2 * _SHAPE_VECTORS + 7, 2 * _SHAPE_VECTORS + 7 + len(_SPANS))
+ROOT_SPEEDS = (2 * _SHAPE_VECTORS + 4, _SHAPE - 1)
+"""The square roots of the palm's speed, and of the fingertips' about it."""
 
 
 def _hand_flip() -> tuple[np.ndarray, np.ndarray]:
@@ -64,6 +66,18 @@ def permutation(*, mirrored: bool, swapped: bool) -> tuple[np.ndarray, np.ndarra
     hands = [order + hand.start for hand in (HANDS[::-1] if exchanged else HANDS)]
     pair = np.tile([-1 if swapped else 1, -1 if exchanged else 1], _PAIR_VECTORS)
     return np.r_[*hands, PAIR], np.r_[signs, signs, pair].astype(np.float32)
+
+
+def played_backwards(rows: np.ndarray) -> np.ndarray:
+    """About the (steps, ..., WIDTH) rows that a clip played backwards gives: every movement changes sign."""
+    tips, scalars = 2 * _SHAPE_VECTORS - 6 * len(_TIPS), 2 * _SHAPE_VECTORS
+    moving = np.r_[
+        :4, *(range(at + 2, at + 6) for at in range(tips, scalars, 6)), scalars + 1, SPANS.stop : _SHAPE - 1
+    ]
+    backwards = rows[::-1].copy()
+    for hand in HANDSHAPES:
+        backwards[..., hand.start + moving] *= -1
+    return backwards
 
 
 def extract_features(trajectories: Trajectories) -> np.ndarray:
