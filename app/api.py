@@ -4,6 +4,7 @@ import logging
 import time as clock
 from collections.abc import Iterable, Mapping
 from functools import partial
+from numbers import Integral
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -22,7 +23,7 @@ from .recognition.decoder import Decoder, transcribe_recording
 from .recognition.grammars import Grammar, load_grammar
 from .recognition.model import Model, TrainingPrior
 from .teaching.lookup import open_model
-from .types import DEFAULT_STARTER, Belief, Classification, Detection, Example, Hand
+from .types import DEFAULT_STARTER, MOST_CANDIDATES, Belief, Classification, Detection, Example, Hand
 
 if TYPE_CHECKING:
     from ..features.tracker.tracker import Tracker
@@ -43,16 +44,19 @@ def load(model: ModelOrName = DEFAULT_STARTER) -> Model:
     return model if isinstance(model, Model) else open_model(_path(model, "model", "a Model or a name"))
 
 
-def train(data: Data, *, base: ModelOrName | None = None) -> Model:
+def train(data: Data, *, base: ModelOrName | None = None, encoder: bool = True) -> Model:
     """Learn the signs of a folder, a CSV manifest, or a mapping from each sign to its clips.
 
     With `base`, the signs are added to a copy of that model. A clip that can't be read is left out, and is
     named in a warning of the `signtrellis` logger, as is anything else that training has to say.
+    With `encoder=False`, a new model is less accurate but owes nothing to WLASL.
     """
     from .recognition.training import train_model
 
     base = None if base is None else load(base)
-    training = train_model(_readable_examples(data), base=base)
+    if not isinstance(encoder, bool) or (base and base.vocabulary.encoder and not encoder):
+        raise ArgumentError("encoder must be True or False, and a base that has the encoder keeps it.")
+    training = train_model(_readable_examples(data), base=base, encoder=encoder)
     for note in training.notes:
         _log.warning("%s", note)
     return training.model
@@ -68,11 +72,18 @@ def learn_prior(*corpora: Data, credit: str = "") -> TrainingPrior:
 
 
 def classify(
-    clip: Source, model: ModelOrName = DEFAULT_STARTER, *, hand: Hand = "auto", sensitivity: float = 0.5
+    clip: Source,
+    model: ModelOrName = DEFAULT_STARTER,
+    *,
+    hand: Hand = "auto",
+    sensitivity: float = 0.5,
+    top: int = 5,
 ) -> Classification:
-    """The one sign in a clip, and its runners-up."""
+    """The one sign in a clip, and the `top` likeliest candidates."""
     check_settings(hand, sensitivity)
-    return classify_recording(load(model), _recording_of(clip), hand=hand, sensitivity=sensitivity)
+    if not isinstance(top, Integral) or not 1 <= top <= MOST_CANDIDATES:
+        raise ArgumentError(f"top must be a whole number from 1 to {MOST_CANDIDATES}, not {top!r}")
+    return classify_recording(load(model), _recording_of(clip), hand=hand, sensitivity=sensitivity, top=top)
 
 
 def transcribe(

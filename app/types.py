@@ -8,10 +8,12 @@ if TYPE_CHECKING:  # The command imports this module before it has set NumPy's t
 BACKGROUND = "_background"
 """The label of footage in which nobody signs."""
 
-STARTERS = ("asl", "asl300", "isl", "dgs")
+STARTERS = ("asl", "asl300", "asl2000", "alphabet", "isl", "dgs")
 DEFAULT_STARTER = "asl"
 TAUGHT_MODEL = "taught.model"
 """The model's name inside a folder of takes."""
+MOST_CANDIDATES = 1000
+"""That one classification may list."""
 
 Hand = Literal["auto", "right", "left"]
 

@@ -2,26 +2,17 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from signtrellis.app.recognition.model import TrainingPrior
-from signtrellis.app.recognition.model_file import shipped_prior
-from signtrellis.app.recognition.prior_training import learn_prior
 from signtrellis.app.types import Candidate, Classification, Example
 from signtrellis.features.recording import Recording
 
-ISOLATED = ("include50", "dgs30", "lsa25", "wlasl100")
-PRIOR_CORPORA = ("include50", "dgs30")
-CREDITS = {
-    "include50": "INCLUDE, by Sridhar, Ganesan, Kumar and Khapra (2020), reported as CC BY 4.0.",
-    "dgs30": "German Sign Language recordings by Marius Martin and Michael Darmstadt, Apache-2.0.",
-    "wlasl300": "WLASL, by Li et al. (2020), C-UDA, not for commercial use.",
-}
+ISOLATED = ("include50", "dgs30", "lsa25", "wlasl100", "webcam", "home")
 
 
 class Corpus(NamedTuple):
@@ -44,6 +35,25 @@ def best_candidate(result: Classification) -> Candidate:
     return result.candidates[0] if result.candidates else Candidate("", 0.0)
 
 
+def joined(examples: Sequence[Example]) -> tuple[Recording, np.ndarray]:
+    """The clips one after another with no gap, and the times at which they meet."""
+    recordings = [example.recording for example in examples]
+    step = recordings[0].time[1] - recordings[0].time[0]
+    bounds = np.cumsum([0, *map(len, recordings)])
+    hands, face = (np.concatenate([getattr(it, name) for it in recordings]) for name in ("hands", "face"))
+    return Recording(np.arange(bounds[-1]) * step, hands, face), bounds * step
+
+
+def backwards(recording: Recording) -> Recording:
+    return Recording(recording.time, recording.hands[::-1], recording.face[::-1])
+
+
+def first_signs(examples: Sequence[Example], count: int, takes: int | None = None) -> list[Example]:
+    """The examples of the first signs in name order; at most `takes` of each."""
+    signs = sorted({example.signs for example in examples})[:count]
+    return [it for sign in signs for it in [own for own in examples if own.signs == sign][:takes]]
+
+
 def corpora_folder() -> Path:
     return Path(
         os.environ.get("SIGNTRELLIS_CORPORA") or sys.exit("Set SIGNTRELLIS_CORPORA to the corpora's folder.")
@@ -61,12 +71,3 @@ def load_corpus(name: str) -> Corpus:
         examples.append(Example(recording, (label,), group, clip))
     no_folds = np.zeros((0, len(examples)))
     return Corpus(examples, arrays.get("test", no_folds), arrays.get("shot", no_folds))
-
-
-@cache
-def fair_prior(name: str) -> TrainingPrior:
-    """The shipped prior, unless that has seen this corpus: then one learned from the other corpus alone."""
-    if name not in PRIOR_CORPORA:
-        return shipped_prior()
-    (other,) = set(PRIOR_CORPORA) - {name}
-    return learn_prior([load_corpus(other).examples], f"Prior: {CREDITS[other]}")

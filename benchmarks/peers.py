@@ -1,4 +1,7 @@
-"""Other classifiers on our features. Each takes training examples and returns a function of recordings."""
+"""Other classifiers on our hand features or embedding.
+
+Each takes training examples and returns a function of recordings.
+"""
 
 import logging
 import warnings
@@ -10,13 +13,14 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 from signtrellis.app.recognition.config import ModelConfig
 from signtrellis.app.recognition.observations import observe, stream_layout, trimmed
+from signtrellis.app.recognition.pretrained import shipped_encoder
 from signtrellis.app.types import Example
 from signtrellis.features.recording import Recording
 
 # With one example a sign, scikit-learn suspects a regression problem, once for each tree.
 warnings.filterwarnings("ignore", "The number of unique classes")
 
-LAYOUT = stream_layout(ModelConfig())
+LAYOUT = stream_layout(ModelConfig(), None)
 Classifier = Callable[[Sequence[Recording]], list[str]]
 
 
@@ -25,7 +29,7 @@ def rows_of(recording: Recording) -> np.ndarray:
     return rows if len(rows) else np.full((1, LAYOUT.width), np.nan, np.float32)
 
 
-class Filler:
+class Features:
     """Standardises rows. A missing hand becomes the mean, and a flag says that it was missing."""
 
     def __init__(self, clips: Sequence[np.ndarray]) -> None:
@@ -37,20 +41,35 @@ class Filler:
         return np.hstack([np.nan_to_num((rows - self.mean) / self.scale), flags]).astype(np.float32)
 
 
+class Embeddings:
+    """Turns rows into the encoder's embeddings, scaled to a variance of about one."""
+
+    def __init__(self, clips: Sequence[np.ndarray]) -> None:
+        self.encoder = shipped_encoder()[0]
+
+    def __call__(self, rows: np.ndarray) -> np.ndarray:
+        return self.encoder.embed(rows[:, None])[:, 0] * self.encoder.width**0.5
+
+
+Reader = type[Features | Embeddings]
+
+
 def summary(rows: np.ndarray, parts: int = 4) -> np.ndarray:
     """A fixed-length vector: the mean of each part in time, and the mean and spread of the whole."""
     stretched = rows[np.linspace(0, len(rows) - 1, 8 * parts).round().astype(int)]
     return np.r_[stretched.reshape(parts, 8, -1).mean(axis=1).ravel(), rows.mean(axis=0), rows.std(axis=0)]
 
 
-def _prepared(examples: Sequence[Example]) -> tuple[Filler, list[np.ndarray], np.ndarray]:
+def _prepared(
+    examples: Sequence[Example], reader: Reader
+) -> tuple[Features | Embeddings, list[np.ndarray], np.ndarray]:
     clips = [rows_of(example.recording) for example in examples]
-    fill = Filler(clips)
+    fill = reader(clips)
     return fill, [fill(clip) for clip in clips], np.array([example.signs[0] for example in examples])
 
 
-def extra_trees(examples: Sequence[Example]) -> Classifier:
-    fill, clips, labels = _prepared(examples)
+def extra_trees(examples: Sequence[Example], reader: Reader) -> Classifier:
+    fill, clips, labels = _prepared(examples, reader)
     trees = ExtraTreesClassifier(300, random_state=0).fit([summary(clip) for clip in clips], labels)
     return lambda recordings: trees.predict([summary(fill(rows_of(it))) for it in recordings]).tolist()
 
@@ -71,9 +90,9 @@ def _warped_costs(costs: np.ndarray, bounds: np.ndarray) -> np.ndarray:
     return totals
 
 
-def dtw(examples: Sequence[Example]) -> Classifier:
+def dtw(examples: Sequence[Example], reader: Reader) -> Classifier:
     """The nearest neighbour under symmetric dynamic time warping, by cosine distance."""
-    fill, clips, labels = _prepared(examples)
+    fill, clips, labels = _prepared(examples, reader)
 
     def directions(rows: np.ndarray) -> np.ndarray:
         return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6)
@@ -85,12 +104,12 @@ def dtw(examples: Sequence[Example]) -> Classifier:
     ]
 
 
-def hmmlearn(examples: Sequence[Example], n_states: int = 8) -> Classifier:
+def hmmlearn(examples: Sequence[Example], reader: Reader, n_states: int = 8) -> Classifier:
     """A diagonal left-to-right HMM for each sign, from an even split, with priors against collapse."""
     from hmmlearn.hmm import GaussianHMM
 
     logging.getLogger("hmmlearn").setLevel(logging.ERROR)
-    fill, clips, labels = _prepared(examples)
+    fill, clips, labels = _prepared(examples, reader)
     moves = sum(share * np.eye(n_states, k=step) for step, share in enumerate((0.6, 0.3, 0.1)))
     models = {}
     for sign in np.unique(labels):
@@ -117,14 +136,20 @@ def _jittered(recording: Recording, random: np.random.Generator) -> Recording:
     return Recording(recording.time * random.uniform(0.8, 1.25), hands, recording.face)
 
 
-def cnn(examples: Sequence[Example], length: int = 24, copies: int = 6, epochs: int = 50) -> Classifier:
+def cnn(
+    examples: Sequence[Example],
+    reader: Reader = Features,
+    length: int = 24,
+    copies: int = 6,
+    epochs: int = 50,
+) -> Classifier:
     """Three temporal convolutions, trained on clips jittered in space, cropped in time and partly masked."""
     import torch
     from torch import nn
 
     torch.manual_seed(0)
     random = np.random.default_rng(0)
-    fill, clips, labels = _prepared(examples)
+    fill, clips, labels = _prepared(examples, reader)
     signs, targets = np.unique(labels, return_inverse=True)
     clips += [fill(rows_of(_jittered(it.recording, random))) for _ in range(copies - 1) for it in examples]
 

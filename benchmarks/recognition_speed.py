@@ -18,7 +18,8 @@ from corpora import load_corpus
 
 from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.decoder import Decoder
-from signtrellis.app.recognition.model_file import MODELS, load_model
+from signtrellis.app.recognition.model_file import load_model
+from signtrellis.app.recognition.pretrained import MODELS
 from signtrellis.app.recognition.training import train_model
 from signtrellis.features.recording import Recording
 

@@ -14,7 +14,7 @@ from itertools import groupby, product
 
 import numpy as np
 import peers
-from corpora import best_candidate, corpora_folder, fair_prior, load_corpus
+from corpora import best_candidate, corpora_folder, joined, load_corpus
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import roc_auc_score
 
@@ -40,7 +40,7 @@ def sliding_window(
 ) -> Iterator[tuple[Setting, list[list[Detection]]]]:
     """For each setting, what extra trees, trained on the clips' middles, find in each stream."""
     clips = [observe(example.recording) for example in training]
-    fill = peers.Filler(clips)
+    fill = peers.Features(clips)
     for window in WINDOWS:
         vectors, labels = [], []
         for rows, example in zip(clips, training, strict=True):
@@ -107,21 +107,12 @@ def sfinge(with_peer: bool) -> None:
         print(f"  sliding window {setting}: {score:.3f}")
 
 
-def joined(examples: Sequence[Example]) -> tuple[Recording, np.ndarray]:
-    """The clips one after another with no gap, and the times at which they meet."""
-    recordings = [example.recording for example in examples]
-    step = recordings[0].time[1] - recordings[0].time[0]
-    bounds = np.cumsum([0, *map(len, recordings)])
-    hands, face = (np.concatenate([getattr(it, name) for it in recordings]) for name in ("hands", "face"))
-    return Recording(np.arange(bounds[-1]) * step, hands, face), bounds * step
-
-
 def include50(with_peer: bool) -> None:
     ours, theirs, delays = [], defaultdict(list), []
     for fold, (training, test) in enumerate(load_corpus("include50").folds()):
         test = [test[index] for index in np.random.default_rng(fold).permutation(len(test))]
         (stream, bounds), signed = joined(test), [example.signs[0] for example in test]
-        found = transcribe_recording(train_model(training, prior=fair_prior("include50")).model, stream)
+        found = transcribe_recording(train_model(training).model, stream)
         ours.append((signed, [it.sign for it in found]))
         depths = (stream.hands[:, :, PALM, 1].mean(axis=2) - stream.face[:, 1:2]) / stream.face[:, 2:]
         up = stream.time[(depths < 4).any(axis=1)]
@@ -144,7 +135,7 @@ def rejection() -> None:
         corpus, rows = load_corpus(name), []
         taught = set(sorted({example.signs for example in corpus.examples})[::2])
         for training, test in corpus.folds():
-            model = train_model([it for it in training if it.signs in taught], prior=fair_prior(name)).model
+            model = train_model([it for it in training if it.signs in taught]).model
             for example in test:
                 result = classify_recording(model, example.recording)
                 sign, probability = best_candidate(result)
@@ -177,7 +168,7 @@ def sentences() -> None:
             order = np.random.default_rng(fold).permutation(len(training))
             fours = [[training[index] for index in four] for four in np.array_split(order, len(order) // 4)]
             told = [Example(joined(four)[0], tuple(it.signs[0] for it in four)) for four in fours]
-            hits += _top_1(train_model(told, prior=fair_prior(name)).model, test)
+            hits += _top_1(train_model(told).model, test)
         print(f"{name}, trained on sentences alone: top-1 {np.mean(hits):.1%}")
 
 

@@ -85,14 +85,19 @@ class WordGraph:
 
     def score(self, sentence: Iterable[str]) -> float:
         """The log weight of the sentence's best path: minus infinity if the graph forbids it."""
-        scores = self._closed(self._at_start())
-        for word in sentence:
+        return float((self.advanced(sentence) + self.log_final).max())
+
+    def advanced(self, words: Iterable[str], scores: np.ndarray | None = None) -> np.ndarray:
+        """(nodes,) the best log weight of each node after these words, from earlier `scores` or the start."""
+        scores = self._closed(self._at_start()) if scores is None else scores
+        for word in words:
+            after = np.full(self.n_nodes, -np.inf)
             if word not in self.words:
-                return -np.inf
-            arcs, after = self.labels == self.words.index(word), np.full(self.n_nodes, -np.inf)
+                return after
+            arcs = self.labels == self.words.index(word)
             np.maximum.at(after, self.targets[arcs], scores[self.sources[arcs]] + self.log_weights[arcs])
             scores = self._closed(after)
-        return float((scores + self.log_final).max())
+        return scores
 
     def _at_start(self) -> np.ndarray:
         return np.where(np.arange(self.n_nodes) == self.start, 0.0, -np.inf)

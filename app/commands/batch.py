@@ -108,11 +108,12 @@ def progress_bar(title: str) -> Iterator[Callable[[float], None]]:
         yield show
 
 
-def prior_setting(name: str | None) -> dict[str, Any]:
-    """`train_model`'s keyword argument for --prior."""
-    from ..recognition.model_file import load_prior
+def training_settings(prior: str | None, encoder: str | None) -> dict[str, Any]:
+    """`train_model`'s keyword arguments for --prior and --encoder."""
+    from ..recognition.pretrained import load_prior
 
-    return {} if name is None else {"prior": None if name.lower() == "none" else load_prior(Path(name))}
+    chosen = {} if prior is None else {"prior": None if prior.lower() == "none" else load_prior(Path(prior))}
+    return chosen | {"encoder": encoder != "none"}
 
 
 def is_model(path: Path) -> bool:

@@ -8,7 +8,7 @@ import click
 
 from ..datasets import expand_inputs
 from ..messages import printable
-from ..types import Classification, Hand
+from ..types import MOST_CANDIDATES, Classification, Hand
 from . import options
 from .batch import Failures, recognised
 
@@ -19,12 +19,21 @@ _WORTH_MENTIONING = 0.05
 @click.command()
 @options.inputs_argument
 @options.model_option
+@click.option(
+    "--top", type=click.IntRange(1, MOST_CANDIDATES), metavar="N", help="List the N likeliest signs."
+)
 @options.hand_option
 @options.sensitivity_option
 @options.jobs_option
 @options.json_option
 def classify(
-    inputs: tuple[Path, ...], model_name: str, hand: Hand, sensitivity: float, jobs: int | None, as_json: bool
+    inputs: tuple[Path, ...],
+    model_name: str,
+    top: int | None,
+    hand: Hand,
+    sensitivity: float,
+    jobs: int | None,
+    as_json: bool,
 ) -> None:
     """Name the one sign in each clip.
 
@@ -36,10 +45,12 @@ def classify(
     model, failures = open_model(model_name), Failures()
     paths = expand_inputs(inputs, failures)
     width = min(max((len(str(path)) for path in paths), default=0), _WIDEST_COLUMN)
-    recognise = partial(classify_recording, model, hand=hand, sensitivity=sensitivity)
+    recognise = partial(classify_recording, model, hand=hand, sensitivity=sensitivity, top=top or 5)
     for path, result in recognised(paths, recognise, failures, jobs=jobs):
         words = _in_words(result)
         click.echo(_as_json(path, result) if as_json else f"{printable(str(path)):{width}}  {words}")
+        for rank, (sign, probability) in enumerate(result.candidates if top and not as_json else (), 1):
+            click.echo(f"{rank:4}. {probability:6.1%}  {printable(sign)}")
     failures.exit_if_any()
 
 

@@ -14,7 +14,7 @@ from ..datasets import find_clips, label_files, load_clips
 from ..messages import counted, listed, printable
 from ..types import BACKGROUND, Hand
 from . import options
-from .batch import Failures, even_if_unread, prior_setting, progress_bar, tell
+from .batch import Failures, even_if_unread, progress_bar, tell, training_settings
 
 if TYPE_CHECKING:
     from ..evaluation.summary import Summary
@@ -47,6 +47,7 @@ _MOST_LINES = 5
     help=f"At most this many folds.  [default: {_DEFAULT_FOLDS}]",
 )
 @options.prior_option
+@options.encoder_option
 @options.grammar_option
 @options.hand_option
 @options.sensitivity_option
@@ -60,6 +61,7 @@ def evaluate(
     overwrite: bool,
     folds: int | None,
     prior_name: str | None,
+    encoder: str | None,
     grammar_spec: str | None,
     hand: Hand,
     sensitivity: float,
@@ -72,8 +74,10 @@ def evaluate(
     DATA is what `train` takes. Without --model, models are trained on part of it and tested on the rest,
     signer by signer if a CSV names the signers. Sentences are scored by word error rate.
     """
-    if model_name is not None and (folds or prior_name):
-        raise click.UsageError("--folds and --prior are for cross-validation: leave them or --model out.")
+    if model_name is not None and (folds or prior_name or encoder):
+        raise click.UsageError(
+            "--folds, --prior and --encoder are for cross-validation: leave them or --model out."
+        )
 
     failures = Failures()
     clips = find_clips(data, tiers=tiers, on_error=failures)
@@ -90,7 +94,7 @@ def evaluate(
     inputs = [*(clip.path for clip in clips), *label_files(data), *others]
     check_outputs([report] if report else [], inputs, overwrite=overwrite, replaceable=is_report)
     model = None if model_name is None else open_model(model_name)
-    training = prior_setting(prior_name)
+    training = training_settings(prior_name, encoder)
     settings = Settings(hand, sensitivity, grammar_spec)
     labelled = load_clips(clips, jobs=jobs, on_error=failures)
     if not labelled:

@@ -77,3 +77,8 @@ prior_option = click.option(
     metavar="FILE|none",
     help="What training assumes about hands before it sees your clips.  [default: the built-in prior]",
 )
+encoder_option = click.option(
+    "--encoder",
+    type=click.Choice(["built-in", "none"], case_sensitive=False),
+    help="With 'none', the model is less accurate but owes nothing to WLASL.  [default: built-in]",
+)

@@ -18,7 +18,7 @@ from ..datasets.paths import CLIP_SUFFIXES
 from ..messages import counted, listed, printable
 from ..types import BACKGROUND
 from . import options
-from .batch import Failures, even_if_unread, is_model, note_handless, prior_setting, progress_bar, tell
+from .batch import Failures, even_if_unread, is_model, note_handless, progress_bar, tell, training_settings
 
 if TYPE_CHECKING:
     from ..recognition.model import Model
@@ -39,6 +39,7 @@ _ENOUGH_EXAMPLES = 3
 @click.option("--from", "base_name", metavar="MODEL", help="Add to a copy of this model file or starter.")
 @options.overwrite_option
 @options.prior_option
+@options.encoder_option
 @options.tier_option
 @options.jobs_option
 @options.scheduler_option
@@ -48,6 +49,7 @@ def train(
     base_name: str | None,
     overwrite: bool,
     prior_name: str | None,
+    encoder: str | None,
     tiers: tuple[str, ...],
     jobs: int | None,
     scheduler: str | None,
@@ -58,11 +60,12 @@ def train(
     sign or transcript, and optionally signer, start and end; or ELAN files. Clips labelled _background are
     footage of not signing.
     """
-
     if output.suffix.lower() in CLIP_SUFFIXES - {".npz"}:
         raise click.UsageError(f"{output}: is a clip's name. Name the model like my.model.")
-    if base_name is not None and prior_name is not None:
-        raise click.UsageError("--from keeps that model's prior: leave --prior out.")
+    if base_name is not None and (prior_name or encoder):
+        raise click.UsageError(
+            "--from keeps that model's prior and encoder: leave --prior and --encoder out."
+        )
     failures = Failures()
     clips = find_clips(data, tiers=tiers, on_error=failures)
 
@@ -73,7 +76,7 @@ def train(
     inputs = [*(clip.path for clip in clips), *label_files(data), *others]
     check_outputs([output], inputs, overwrite=overwrite, replaceable=is_model)
     base = None if base_name is None else open_model(base_name)
-    settings = prior_setting(prior_name)
+    settings = training_settings(prior_name, encoder)
     loaded = load_clips(clips, jobs=jobs, scheduler=scheduler, on_error=failures)
     examples = [example for _, example in loaded]
     if not examples:

@@ -18,7 +18,7 @@ from .config import DEFAULT_DECODING, DecoderConfig, check_settings
 from .decoding_graph import network_of, score_hypotheses, stream_columns
 from .handedness import MirrorPosterior, mirror_prior
 from .model import Model
-from .observations import any_raised, trimmed
+from .observations import any_raised, embedded, trimmed
 from .rescoring import rescore
 
 
@@ -36,7 +36,7 @@ def align_recording(
     network = network_of(model, WordGraph.sequence(signs), replace(config, insertion_penalty=0.0))
     mirror = mirror_prior(model, hand, config.mirror)
     tracks = Normaliser().push(recording.time, recording.hands, recording.face)
-    rows = extract_features(tracks)
+    rows = embedded(mirror.hypotheses(extract_features(tracks)), model.vocabulary.encoder)
     try:
         if any_raised(rows).sum() < len(signs):
             raise ImpossibleSequenceError
@@ -60,7 +60,7 @@ def _scorer(model: Model, rows: np.ndarray, mirror: MirrorPosterior, config: Dec
     resting, n_states = ~any_raised(rows), model.vocabulary.bounds[-1]
 
     def columns_of(steps: slice, states: np.ndarray) -> np.ndarray:
-        scores = zip(score_hypotheses(model, rows[steps], mirror, states), resting[steps], strict=True)
+        scores = zip(score_hypotheses(model, rows[steps], states), resting[steps], strict=True)
         return np.array([stream_columns(step, mirror, rests, config) for step, rests in scores])
 
     # The threshold model must not depend on where the beam is, so it follows a fixed sample of the states.

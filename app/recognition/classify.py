@@ -7,8 +7,8 @@ from ..types import Classification, Hand
 from .config import DEFAULT_DECODING, DecoderConfig, check_settings
 from .handedness import mirror_prior
 from .model import Model
-from .observations import any_raised, observe, trimmed
-from .rescoring import rescore
+from .observations import any_raised, embedded, observe, trimmed
+from .rescoring import is_accepted, rescore
 
 MAX_CLIP_SECONDS = 60
 
@@ -33,6 +33,7 @@ def classify_recording(
         )
     if not len(rows):
         return Classification(None, [])
-    posterior = rescore(model, rows, mirror_prior(model, hand, config.mirror), at_least=top)
-    ranked = posterior.ranked()
-    return Classification(ranked[0].sign if posterior.accepts(sensitivity) else None, ranked[:top])
+    mirror = mirror_prior(model, hand, config.mirror)
+    rows = embedded(mirror.hypotheses(rows), model.vocabulary.encoder)
+    ranked = rescore(model, rows, mirror, at_least=top).ranked()
+    return Classification(ranked[0].sign if is_accepted(ranked[0], sensitivity) else None, ranked[:top])

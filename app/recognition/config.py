@@ -27,8 +27,14 @@ class ModelConfig(EmissionConfig):
     steps_per_state: float = 1.2
     stay_probability: float = 0.6  # of a state's self-loop
     edge_cost: float = 8.0  # nats for each state left out at a sign's start or end, as in fluent signing
-    n_best: int = 6  # sign HMMs that are rescored for each segment
-    segment_features: bool = True  # whether rescoring uses the timing and residual features
+    n_best: int = 6  # sign HMMs, as seen or mirrored, that are rescored for each segment
+    fast_match: int = 40  # sign HMMs that are scored at all, chosen by their exemplars
+    segment_features: bool = True  # whether rescoring uses more than the fit and the number of examples
+    idle_share: float = 0.3  # of a segment's steps that must show a second hand, for it to count as idle
+    idle_speed: float = 0.04  # face widths a step that it moves at most
+    idle_distance: float = 0.9  # face widths that it keeps from the other hand
+    duration_share: float = 0.7  # of a sign's usual duration; a shorter segment counts as too short
+    duration_limit: float = 15.0  # steps; a longer usual duration counts as this
 
 
 @dataclass(frozen=True)
@@ -43,7 +49,9 @@ class MirrorConfig:
 
 @dataclass(frozen=True)
 class TrainingConfig:
-    model: ModelConfig = ModelConfig()  # of a new model; one that is added to keeps its own
+    # The settings of a new model. One that is added to keeps its own.
+    model: ModelConfig = ModelConfig(stream_weight=0.65, outlier_cost=1.0)
+    model_without_encoder: ModelConfig = ModelConfig(outlier_cost=2.0)
     mirror: MirrorConfig = MirrorConfig()
     min_steps: int = 2  # with a raised hand, for each sign of a clip
     min_dominance: float = 0.15  # of the left hand, for a training clip to be tried in the mirror
@@ -52,11 +60,6 @@ class TrainingConfig:
     acoustic_scale: float = 0.6  # of Baum-Welch; below 1, alignments are softer
     clip_iterations: int = 1  # few, because at convergence the states fit the quirks of their few examples
     sentence_iterations: int = 10  # used instead if any example has several signs
-    folds: int = 3  # of the cross-validation that calibrates the probabilities
-    max_held_out: int = 300  # clips that it scores
-    untaught_weight: float = 0.1  # how often people make an untaught sign, for each taught one
-    l2_penalty: float = 25.0  # holds the rescoring weights near the prior's
-    bias_l2_penalty: float = 0.5  # the same for the bias of "no sign"; small, so that it sets the threshold
     confusable_distance: float = 24.0  # squared deviations a step; takes of one sign are mostly closer
     mirror_image_distance: float = 20.0  # the same unit; a sign this close to another's image mirrors it
     sweep_purity: float = 0.75  # the least share of a sweep's energy that goes in one direction
@@ -76,6 +79,8 @@ class DecoderConfig:
     threshold_entry_cost: float = 100.0  # nats; high, because rescoring can still reject a segment
     alignment_width: int = 400  # states on each side of the likeliest place that forced alignment searches
     alignment_threshold_states: int = 1000  # the most states that its threshold model follows
+    fidget_memory: float = 4.0  # seconds over which raised hands with no sign make "no sign" likelier
+    undecided_belief: float = 0.45  # the most that the belief gives a sign which would not yet be reported
     belief_scale: float = 0.15  # acoustic scale of the forward filter; at 1 it jumps between 0 and 1
     wait_at_rest: int = 3  # steps from a sign's end to its report, with the hands down
     wait_raised: int = 20  # the same with a hand still raised
@@ -86,9 +91,7 @@ class DecoderConfig:
     still_speed: float = 0.03  # face widths a step
     max_lag: int = 300  # steps that Viterbi may leave unsettled
     min_steps: int = 3  # with a raised hand, for a segment to be rescored
-    duration_share: float = 0.7  # of a sign's usual duration; a shorter segment is penalised
-    duration_exponent: float = 3.0  # "no sign" is multiplied by the shortfall ratio to this power
-    grammar_no_sign: float = 0.02  # multiplies the odds of "no sign" where a grammar expects a sign
+    out_of_grammar: float = 0.05  # how likely a sign is that the grammar forbids, against one that it allows
 
 
 DEFAULT_TRAINING, DEFAULT_DECODING = TrainingConfig(), DecoderConfig()

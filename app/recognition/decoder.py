@@ -1,7 +1,8 @@
 """Continuous recognition: finding the signs in a stream, as its frames arrive."""
 
 from collections import deque
-from functools import cached_property
+from collections.abc import Sequence
+from copy import copy
 from itertools import islice
 from typing import Any
 
@@ -10,54 +11,21 @@ import numpy as np
 from ...features.hand_features import extract_features
 from ...features.normalise import RATE, SLACK, Normaliser
 from ...features.recording import Landmarks, Recording
-from ...hmm.network import FILLER, Network, Segment, WordSegmenter
-from ...hmm.online import ForwardFilter, OnlineViterbi, Path
+from ...hmm.network import FILLER, Segment, WordSegmenter
+from ...hmm.online import OnlineViterbi, Path
 from ..types import Belief, Candidate, Detection, Hand
+from .belief import BeliefFilter
 from .config import DEFAULT_DECODING, DecoderConfig, check_settings
 from .decoding_graph import score_hypotheses, stream_columns, stream_network
 from .endpointing import Endpointer
-from .grammars import Grammar
+from .grammars import Grammar, GrammarContext
 from .handedness import mirror_prior
 from .model import Model
-from .observations import any_raised, speeds, trimmed
-from .rescoring import rescore
+from .observations import any_raised, embedded, speeds, trimmed
+from .rescoring import SegmentPosterior, is_accepted, rescore
 
 _BLOCK = 128  # frames of a recording that are scored at once
-_LEADING = 5  # signs in a belief
-
-
-class BeliefFilter:
-    """The forward filter's view of the sign being made. It runs only when asked, so unwatched it is free."""
-
-    def __init__(self, model: Model, config: DecoderConfig) -> None:
-        self._model, self._config = model, config
-        self._waiting: deque[np.ndarray] = deque(maxlen=int(4 * RATE))
-        self._belief = Belief([], 0.0, 1)
-
-    @cached_property
-    def _filter(self) -> tuple[Network, ForwardFilter]:
-        network = stream_network(self._model, None, self._config)
-        topology = network.topology
-        # The costs of entering and leaving a sign were set for unscaled steps, so they are scaled too.
-        crossing = np.maximum(topology.sources, topology.targets) >= topology.n_states
-        log_weights = topology.log_weights * np.where(crossing, 2 * self._config.belief_scale, 1)
-        return network, ForwardFilter(topology.replace(log_weights=log_weights))
-
-    def push(self, columns: np.ndarray) -> None:
-        self._waiting.append(columns)
-
-    def belief(self) -> Belief:
-        if self._waiting:
-            network, forward = self._filter
-            *_, states = (forward.push(self._config.belief_scale * columns) for columns in self._waiting)
-            self._waiting.clear()
-            signs = np.bincount(network.word_of_state - FILLER, states)[1:]
-            leading = np.argsort(-signs)[:_LEADING].tolist()
-            own = states[network.word_of_state == leading[0]]
-            place = float(own @ np.arange(len(own)) / max(own.sum(), 1e-300))
-            candidates = [Candidate(network.words[word], float(signs[word])) for word in leading]
-            self._belief = Belief(candidates, place, len(own))
-        return self._belief
+_BELIEF_STEPS = 60  # the most that are rescored for a belief
 
 
 class Decoder:
@@ -73,18 +41,21 @@ class Decoder:
         config: DecoderConfig = DEFAULT_DECODING,
     ) -> None:
         check_settings(hand, sensitivity)
-        self.model, self._has_grammar = model, grammar is not None
-        self._sensitivity, self._config = sensitivity, config
+        self.model, self._sensitivity, self._config = model, sensitivity, config
+        self._grammar = grammar and GrammarContext(grammar, config.out_of_grammar)
         self.mirror = mirror_prior(model, hand, config.mirror)
         """Follows the signer's hand from sign to sign."""
         self._network = stream_network(model, grammar, config)
         beam = config.grammar_beam if grammar else config.beam
         self._viterbi = OnlineViterbi(self._network.topology, beam=beam, max_lag=config.max_lag)
-        self._endpointer = Endpointer(config, self._has_grammar)
+        self._endpointer = Endpointer(config, grammar is not None)
         self._segmenter = WordSegmenter(self._network)
         self._filter = BeliefFilter(model, config)
-        self._normaliser = Normaliser()
+        self._normaliser, self._encoder_history = Normaliser(), {}
+        self._belief: Belief | None = None
         self._steps: deque[tuple[float, np.ndarray]] = deque(maxlen=2 * config.max_lag)
+        self._unexplained: deque[float] = deque(maxlen=2 * config.max_lag)
+        """The times of the steps with a raised hand since the last reported sign."""
         self._n_steps = 0
         self._now = 0.0
         self._decided: Segment | None = None
@@ -96,7 +67,26 @@ class Decoder:
 
     @property
     def belief(self) -> Belief:
-        return self._filter.belief()
+        """The forward filter's belief. No sign is given more than rescoring would give it if it ended now."""
+        if self._belief is None:
+            belief, limit = self._filter.belief(), self._config.undecided_belief
+            doubted = [it.sign for it in belief.leading if it.probability > limit]
+            limits = self._probabilities_so_far(doubted[0]) if doubted else {}
+            leading = [Candidate(sign, min(p, max(limits.get(sign, 0), limit))) for sign, p in belief.leading]
+            self._belief = belief._replace(leading=leading)
+        return self._belief
+
+    def _probabilities_so_far(self, sign: str) -> dict[str, float]:
+        if self._open:
+            return {self._open.sign: self._open.confidence}
+        segmenter = copy(self._segmenter)
+        segments = segmenter.push(self._viterbi.unsettled()) + segmenter.finish() if self._n_steps else []
+        if not segments:
+            return {}
+        times, rows = self._raised_steps(segments[-1])
+        if len(times) < self._config.min_steps:
+            return {}
+        return self.rescore(times, rows[-_BELIEF_STEPS:], sign).probabilities
 
     def push(self, landmarks: Landmarks) -> list[Detection]:
         """Take one frame, and return the signs that it settles."""
@@ -107,6 +97,9 @@ class Decoder:
         found = self._restart()
         self._normaliser, self._filter = Normaliser(), BeliefFilter(self.model, self._config)
         self._steps.clear()
+        self._unexplained.clear()
+        self._encoder_history.clear()
+        self._belief = None
         return found
 
     def transcribe(self, recording: Recording) -> list[Detection]:
@@ -124,7 +117,9 @@ class Decoder:
         rows, found = extract_features(tracks), []
         shown = any_raised(rows)
         if shown.any() or (len(rows) and self._n_steps):
-            scores, fastest = score_hypotheses(self.model, rows, self.mirror), speeds(rows).max(axis=1)
+            fastest, encoder = speeds(rows).max(axis=1), self.model.vocabulary.encoder
+            rows = embedded(self.mirror.hypotheses(rows), encoder, self._encoder_history)
+            scores = score_hypotheses(self.model, rows)
             arrivals = time[np.searchsorted(time, tracks.time - SLACK).clip(max=len(time) - 1)].tolist()
             for step, moment in enumerate(tracks.time.tolist()):
                 self._now = arrivals[step]
@@ -145,10 +140,13 @@ class Decoder:
             self._take(self._viterbi.push(at_rest))
         self._steps.append((time, row))
         self._n_steps += 1
+        if not self._endpointer.resting:
+            self._unexplained.append(time)
         columns = stream_columns(scores, self.mirror, self._endpointer.resting > 0, self._config)
         self._filter.push(columns)
+        self._belief = None
         found = self._take(self._viterbi.push(columns))
-        if not self._has_grammar:
+        if not self._grammar:
             found += self._report_early()
         elif self._endpointer.resting == self._config.grammar_wait:
             found += self._take(self._viterbi.settle(self._n_steps))
@@ -173,53 +171,63 @@ class Decoder:
     def _restart(self) -> list[Detection]:
         if not self._n_steps:
             return []
-        found = self._take(self._viterbi.finish()) + self._close(self._segmenter.finish())
+        found = self._close(self._segmenter.push(self._viterbi.finish()) + self._segmenter.finish())
         self._n_steps, self._decided = 0, None
+        if self._grammar:
+            self._grammar.restart()
         return found
 
     def _close(self, segments: list[Segment]) -> list[Detection]:
-        found = []
-        for segment in segments:
+        found, words = [], [it.word for it in (*segments, self._segmenter.current) if it]
+        for number, segment in enumerate(segments, 1):
             if self._open is None:
-                found += filter(None, [self._decide(segment)])
-            elif self._completed is not None and (times := self._raised_steps(segment)[0]):
-                self._completed[self._open] = times[-1]
+                found += filter(None, [self._decide(segment, words[number:])])
+            elif times := self._raised_steps(segment)[0]:
+                self._explain(times[-1])
+                if self._completed is not None:
+                    self._completed[self._open] = times[-1]
             self._open = None
+            if self._grammar:
+                self._grammar.advance(segment.word)
         return found
+
+    def _explain(self, until: float) -> None:
+        while self._unexplained and self._unexplained[0] <= until:
+            self._unexplained.popleft()
 
     def _raised_steps(self, segment: Segment) -> tuple[list[float], np.ndarray]:
         """The times and rows from the segment's first raised hand to its last, if still remembered."""
         oldest = self._n_steps - len(self._steps)
         steps = list(islice(self._steps, max(segment.first - oldest, 0), max(segment.last + 1 - oldest, 0)))
-        rows = np.array([row for _, row in steps]).reshape(-1, len(self._steps[0][1]))
+        rows = np.array([row for _, row in steps]).reshape(-1, *self._steps[0][1].shape)
         shown = np.flatnonzero(any_raised(rows))
         return [steps[index][0] for index in shown], trimmed(rows)
 
-    def _duration_penalty(self, sign: str, steps: int) -> float:
-        """The factor on "no sign": a segment far shorter than the sign is likely part of another movement."""
-        vocabulary, config = self.model.vocabulary, self._config
-        usual = min(vocabulary.durations[vocabulary.states(self.model.chain(sign))].sum(), RATE)
-        return float(max(config.duration_share * usual / steps, 1.0) ** config.duration_exponent)
-
-    def _decide(self, segment: Segment) -> Detection | None:
-        """Rescore a segment, once, and accept or reject it."""
+    def _decide(self, segment: Segment, following: Sequence[str] = ()) -> Detection | None:
+        """Rescore a segment, once, and accept or reject it. `following` are the words known to come next."""
         if segment == self._decided:
             return None
         self._decided, (times, rows) = segment, self._raised_steps(segment)
         if len(times) < self._config.min_steps:
             return None
-        posterior = rescore(self.model, rows, self.mirror, including=segment.word)
-        posterior = posterior.with_no_sign_scaled(self._duration_penalty(segment.word, len(rows)))
-        sign, probability = posterior.ranked()[0]
-        if self._has_grammar:
-            sign, probability = segment.word, posterior.probabilities[segment.word]
-            posterior = posterior.with_no_sign_scaled(self._config.grammar_no_sign)
-        detection = Detection(sign, times[0], times[-1], probability, self._now)
-        if not posterior.accepts(self._sensitivity):
+        posterior = self.rescore(times, rows, segment.word)
+        best = (
+            self._grammar.best(posterior.probabilities, following) if self._grammar else posterior.ranked()[0]
+        )
+        detection = Detection(best.sign, times[0], times[-1], best.probability, self._now)
+        if not is_accepted(best, self._sensitivity):
             self.rejected = detection
             return None
-        self.mirror = self.mirror.updated(probability * posterior.mirror_evidence).carried_over()
+        self._explain(times[-1])
+        self.mirror = self.mirror.updated(best.probability * posterior.mirror_evidence).carried_over()
         return detection
+
+    def rescore(self, times: list[float], rows: np.ndarray, word: str) -> SegmentPosterior:
+        """The posterior of a segment that Viterbi took for `word`. Calibration listens in on this."""
+        earlier = np.array([time for time in self._unexplained if time < times[0]])
+        memory = self._config.fidget_memory
+        fidgeting = float(np.exp((earlier - times[0]) / memory).sum() / (memory * RATE))
+        return rescore(self.model, rows, self.mirror, including=word, fidgeting=fidgeting)
 
 
 def transcribe_recording(model: Model, recording: Recording, **options: Any) -> list[Detection]:

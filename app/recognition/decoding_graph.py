@@ -15,7 +15,7 @@ from ...hmm.network import Network, build_network
 from ...hmm.topology import Topology
 from ...hmm.word_graph import WordGraph
 from .config import DecoderConfig
-from .handedness import MirrorPosterior
+from .handedness import MirrorPosterior, forbidden_readings
 from .model import Model
 
 
@@ -45,13 +45,14 @@ def network_of(model: Model, graph: WordGraph, config: DecoderConfig) -> Network
         raise SigntrellisError(f"The grammar {error}") from error
 
 
-def score_hypotheses(
-    model: Model, rows: np.ndarray, mirror: MirrorPosterior, columns: np.ndarray | None = None
-) -> np.ndarray:
-    """(steps, mirror hypotheses, states + 1) log-likelihoods of (steps, features) rows, or some `columns`."""
-    hypotheses, emission = mirror.hypotheses(rows), model.vocabulary.emission
-    states = emission.log_likelihoods(emission.prepare(np.concatenate(hypotheses)), columns)
-    return states.reshape(len(hypotheses), len(rows), -1).swapaxes(0, 1)
+def score_hypotheses(model: Model, rows: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
+    """(steps, mirror hypotheses, states + 1) log-likelihoods of `embedded` rows, or only some `columns`."""
+    vocabulary = model.vocabulary
+    scores = vocabulary.log_likelihoods(rows, columns)
+    if vocabulary.one_way.any():
+        forbidden = forbidden_readings(model, rows.shape[1])[:, vocabulary.chain_of_state]
+        scores[:, :, :-1][:, forbidden if columns is None else forbidden[:, columns[:-1]]] = -np.inf
+    return scores
 
 
 def stream_columns(

@@ -21,7 +21,6 @@ class Utterance(NamedTuple):
 
     rows: np.ndarray
     chains: tuple[int, ...]
-    signer: str | None = None
 
 
 def _training_set(vocabulary: SignModels, utterances: Sequence[Utterance]) -> TrainingSet:
@@ -76,14 +75,6 @@ def force_align(vocabulary: SignModels, sentence: Utterance) -> list[Utterance]:
         lambda steps, columns: emission.log_likelihoods(prepared[steps], columns)
     )
     return [
-        Utterance(sentence.rows[first : last + 1], (int(word),), sentence.signer)
+        Utterance(sentence.rows[first : last + 1], (int(word),))
         for word, first, last in word_segments(network, path)
     ]
-
-
-def by_chain(utterances: Sequence[Utterance]) -> dict[int, list[int]]:
-    """The numbers of each chain's utterances."""
-    groups: dict[int, list[int]] = {}
-    for number, utterance in enumerate(utterances):
-        groups.setdefault(utterance.chains[0], []).append(number)
-    return groups

@@ -25,16 +25,15 @@ class MirrorPosterior(NamedTuple):
         return cls((np.inf if certain else config.prior) * (1 if left_handed else -1), config)
 
     @property
-    def probabilities(self) -> list[float]:
+    def log_probabilities(self) -> np.ndarray:
         """Of each of the `hypotheses`."""
-        mirror = float(1 + np.tanh(self.log_odds / 2)) / 2
-        return [1.0] if np.isinf(self.log_odds) else [1 - mirror, mirror]
+        return np.zeros(1) if np.isinf(self.log_odds) else -np.logaddexp(0, [self.log_odds, -self.log_odds])
 
-    def hypotheses(self, rows: np.ndarray) -> list[np.ndarray]:
-        """The (steps, features) rows as seen and mirrored, or only one of these if the hand is known."""
+    def hypotheses(self, rows: np.ndarray) -> np.ndarray:
+        """(steps, hypotheses, features): the rows as seen and mirrored, or one way if the hand is known."""
         if np.isinf(self.log_odds):
-            return [mirrored(rows) if self.log_odds > 0 else rows]
-        return [rows, mirrored(rows)]
+            return (mirrored(rows) if self.log_odds > 0 else rows)[:, None]
+        return np.stack([rows, mirrored(rows)], axis=1)
 
     def log_likelihood_ratio(self, gain: float = 0.0, dominance: float = 0.0) -> float:
         """The evidence for the mirror if it fits `gain` nats a step better, given the `hand_dominance`."""
@@ -52,8 +51,16 @@ class MirrorPosterior(NamedTuple):
 def mirror_prior(model: Model, hand: Hand, config: MirrorConfig) -> MirrorPosterior:
     """The belief before any sign is seen: the user's `hand` if given, or else the training signers'."""
     if hand == "auto":
-        return MirrorPosterior.expecting(model.left_handed, config, certain=not model.mirrors)
+        return MirrorPosterior.expecting(model.left_handed, config)
     return MirrorPosterior.expecting(hand == "left", config, certain=True)
+
+
+def forbidden_readings(model: Model, n_hypotheses: int) -> np.ndarray:
+    """(n_hypotheses, chains) true where a one-way sign would be read in the mirror of its teaching."""
+    forbidden = np.zeros((n_hypotheses, len(model.vocabulary.names)), bool)
+    if n_hypotheses > 1:
+        forbidden[int(not model.left_handed)] = model.vocabulary.one_way
+    return forbidden
 
 
 def hand_dominance(rows: np.ndarray) -> float:

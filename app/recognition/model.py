@@ -20,11 +20,9 @@ class Model:
 
     vocabulary: SignModels
     weights: np.ndarray
-    """(len(FEATURES),) of the features in `rescoring.FEATURES`."""
+    """(len(FEATURES),) of the features in `segment_features.FEATURES`."""
     left_handed: bool = False
     """Whether the training pictures looked left-handed, which recognition then expects."""
-    mirrors: bool = True
-    """False if two signs are each other's mirror image, so that recognition must not try the mirror."""
     sentences: tuple[tuple[str, ...], ...] = ()
     """The training transcripts of more than one sign."""
     credit: str = ""
@@ -78,7 +76,7 @@ class Model:
         return replace(self, vocabulary=self.vocabulary.only(kept), sentences=sentences, clips=clips)
 
     def save(self, path: str | Path) -> None:
-
+        """Write the model to one file, whole or not at all."""
         from .model_file import save_model
 
         save_model(self, path)
@@ -90,15 +88,14 @@ def clip_digest(recording: Recording) -> str:
 
 
 class TrainingPrior(NamedTuple):
-    """What training knows before it sees an example: how hands vary, and the rescoring weights."""
+    """What training knows before it sees an example: how hands vary."""
 
     moments: Moments
-    weights: np.ndarray
     credit: str
     """Whose data it was learned from. Every model trained with the prior carries this."""
 
     def save(self, path: str | Path) -> None:
-
-        from .model_file import save_prior
+        """Write the prior to a file that `train --prior` reads."""
+        from .pretrained import save_prior
 
         save_prior(self, path)

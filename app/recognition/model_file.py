@@ -1,33 +1,33 @@
-"""Reading and writing models and priors: a JSON header and plain arrays, each checked as it is read."""
+"""Reading and writing models, in the format of docs/model-format.md. Version 1 is converted as it is read."""
 
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import asdict
-from functools import cache
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
-from ... import models
-from ...features import hand_features
 from ...features.errors import SigntrellisError
-from ...features.io.archive import read_arrays, write_arrays
-from ...features.normalise import RATE
-from ...hmm.emissions.lda import Moments
 from ...hmm.emissions.statistics import SufficientStatistics
 from ..types import BACKGROUND, STARTERS, TAUGHT_MODEL
 from .config import ModelConfig
-from .model import Model, TrainingPrior
+from .container import (
+    LARGEST_MEAN,
+    MOMENTS,
+    Contents,
+    encoder_arrays,
+    read_encoder,
+    read_moments,
+    write_contents,
+)
+from .exemplars import PARTS, Exemplars
+from .model import Model
 from .observations import stream_layout
-from .rescoring import INITIAL_WEIGHTS
+from .pretrained import MODELS
+from .segment_features import FEATURES, NO_SIGN_FEATURES, SIGN_FEATURES
 from .sign_models import SignModels
 
-MODELS = Path(models.__file__).parent
-VERSION = 1
-FEATURES = {"version": hand_features.VERSION, "rate": RATE, "width": hand_features.WIDTH}
-# Far above any real statistic, and far below what would overflow.
-LARGEST_NUMBER, LARGEST_MEAN, LARGEST_SETTING = 1e12, 1e4, 1e4
+LARGEST_SETTING = 1e4
 # The settings of a file that does not state them: those of release 0.1.0. Never retune these.
 IMPLIED_CONFIG = {
     "between_sequence_weight": 4.0,
@@ -53,73 +53,38 @@ IMPLIED_CONFIG = {
     "edge_cost": 8.0,
     "n_best": 6,
     "segment_features": True,
+    "idle_share": 1.0,
+    "idle_speed": 0.0,
+    "idle_distance": 0.0,
+    "duration_share": 0.7,
+    "duration_limit": 15.0,
+    "outlier_cost": 1e4,
+    "stream_weight": 1.0,
+    # These have no effect without an encoder.
+    "embedding_precision": 0.0,
+    "background_cosine": 0.0,
+    "fast_match": 1,
 }
-# The file's names for the fields of `Moments`.
-_MOMENTS = ("prior_centre", "prior_noise", "prior_spread")
-
-
-def _write(path: str | Path, kind: str, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
-    text = json.dumps({"format": f"signtrellis {kind}", "version": VERSION, "features": FEATURES, **header})
-    compact = {
-        name: array.astype(np.float32) if array.dtype.kind == "f" else array for name, array in arrays.items()
-    }
-    write_arrays(path, {"header": np.frombuffer(text.encode(), np.uint8), **compact})
-
-
-class Contents:
-    """An opened file of the given kind."""
-
-    def __init__(self, path: str | Path, kind: str) -> None:
-        self.path, self.kind, self.arrays = path, kind, read_arrays(path, kind)
-        try:
-            self.header = json.loads(self.arrays["header"].tobytes())
-            is_ours = self.header["format"] == f"signtrellis {kind}"
-        except (KeyError, TypeError, ValueError, RecursionError):
-            is_ours = False
-        if not is_ours:
-            raise SigntrellisError(f"{path}: is not a signtrellis {kind}. Check the file's name.")
-        version, features = self.field("version", int), self.field("features", dict)
-        has_newer_features = isinstance(it := features.get("version"), int) and it > FEATURES["version"]
-        if version > VERSION or has_newer_features:
-            raise SigntrellisError(f"{path}: is a {kind} from a newer release. Upgrade signtrellis.")
-        if features != FEATURES:
-            self.refuse("features")
-
-    def refuse(self, name: str) -> NoReturn:
-        raise SigntrellisError(
-            f"{self.path}: the {self.kind} is damaged ('{name}'). Restore it or make it again."
-        )
-
-    def field(self, name: str, kind: type, default: object = None) -> Any:
-        return value if isinstance(value := self.header.get(name, default), kind) else self.refuse(name)
-
-    def array(
-        self, name: str, shape: tuple[int, ...], low: float = -LARGEST_NUMBER, high: float = LARGEST_NUMBER
-    ) -> np.ndarray:
-        array = self.arrays.get(name)
-        if array is None or array.shape != shape or array.dtype.kind not in "fiu":
-            self.refuse(name)
-        array = array.astype(float)
-        return array if ((array >= low) & (array <= high)).all() else self.refuse(name)
-
-
-def _read_moments(contents: Contents) -> Moments:
-    square = (hand_features.WIDTH, hand_features.WIDTH)
-    centre = contents.array(_MOMENTS[0], square[:1], -LARGEST_MEAN, LARGEST_MEAN)
-    return Moments(centre, *(contents.array(name, square) for name in _MOMENTS[1:]))
+# The rescoring features of version 1, in the order of its weights. Its penalty for short segments was fixed.
+_VERSION_1_FEATURES = (*SIGN_FEATURES[2:11], *NO_SIGN_FEATURES[:3])
+_VERSION_1_WEIGHTS = {"mirror": 1.0, "too short": -3.0}
 
 
 def save_model(model: Model, path: str | Path) -> None:
-    """Write a model in the format of docs/model-format.md."""
+    """Write a model with all that it needs, its encoder too, so that later releases can change theirs."""
     vocabulary, statistics = model.vocabulary, model.vocabulary.statistics
-    header = {name: getattr(model, name) for name in ("left_handed", "mirrors", "sentences", "credit")}
+    header = {name: getattr(model, name) for name in ("left_handed", "sentences", "credit")}
     header |= {"names": vocabulary.names, "config": asdict(vocabulary.config)}
+    header["one_way"] = [name for name, it in zip(vocabulary.names, vocabulary.one_way, strict=True) if it]
     header["clips"] = {digest: sorted(signs) for digest, signs in model.clips.items()}
     arrays = {"lengths": vocabulary.lengths, "examples": vocabulary.examples, "weights": model.weights}
     arrays |= {name: getattr(statistics, name) for name in ("frames", "visits", "seen", "means", "within")}
     arrays["drift"] = statistics.between_sequence
-    arrays.update(zip(_MOMENTS, vocabulary.prior or (), strict=False))
-    _write(path, "model", header, arrays)
+    arrays.update(zip(MOMENTS, vocabulary.prior or (), strict=False))
+    if vocabulary.encoder:
+        arrays |= {"embeddings": statistics.embeddings, **encoder_arrays(vocabulary.encoder)}
+        arrays["exemplars"], arrays["exemplar_chains"] = vocabulary.exemplars
+    write_contents(path, "model", header, arrays)
 
 
 def model_path(name_or_path: str | Path) -> Path:
@@ -147,13 +112,20 @@ def load_model(name_or_path: str | Path) -> Model:
         contents.refuse("clips")
     return Model(
         vocabulary,
-        contents.array("weights", INITIAL_WEIGHTS.shape, -1e3, 1e3),
+        _read_weights(contents),
         left_handed=contents.field("left_handed", bool),
-        mirrors=contents.field("mirrors", bool),
         sentences=tuple(map(tuple, sentences)),
         credit=contents.field("credit", str),
         clips={digest: frozenset(signs) for digest, signs in clips.items()},
     )
+
+
+def _read_weights(contents: Contents) -> np.ndarray:
+    names = _VERSION_1_FEATURES if contents.version == 1 else FEATURES
+    weights = _VERSION_1_WEIGHTS | dict(
+        zip(names, contents.array("weights", (len(names),), -1e3, 1e3), strict=True)
+    )
+    return np.array([weights.get(name, 0.0) for name in FEATURES])
 
 
 def _are_lists_of(names: set[str], values: Iterable[object]) -> bool:
@@ -176,13 +148,24 @@ def _is_valid_setting(name: str, value: Any) -> bool:
     return type(value) in (int, float) and lowest <= value <= highest
 
 
+def _read_exemplars(contents: Contents, n_chains: int, width: int) -> Exemplars:
+    if not width:
+        return Exemplars(np.zeros((0, 0), np.float32), np.zeros(0, int))
+    count = np.size(contents.arrays.get("exemplar_chains", 0))
+    vectors = contents.array("exemplars", (count, PARTS * width), -1, 1).astype(np.float32)
+    return Exemplars(vectors, contents.array("exemplar_chains", (count,), 0, n_chains - 1).astype(int))
+
+
 def _read_vocabulary(contents: Contents) -> SignModels:
     names = contents.field("names", list)
     signs = [name for name in names if name != BACKGROUND]
     if not signs or not all(isinstance(sign, str) and sign for sign in signs) or len(set(signs)) < len(signs):
         contents.refuse("names")
-    config = _read_config(contents)
-    layout = stream_layout(config)
+    config, encoder = (
+        _read_config(contents),
+        read_encoder(contents) if "embeddings" in contents.arrays else None,
+    )
+    layout = stream_layout(config, encoder)
     lengths = contents.array("lengths", (len(names),), 1, config.max_states).astype(int)
     states, width = int(lengths.sum()), layout.width
     statistics = SufficientStatistics(
@@ -193,29 +176,21 @@ def _read_vocabulary(contents: Contents) -> SignModels:
         contents.array("means", (states, width), -LARGEST_MEAN, LARGEST_MEAN),
         contents.array("within", (width, width)),
         contents.array("drift", (width, width)),
+        contents.array("embeddings", (states, encoder.width)) if encoder else np.zeros((states, 0)),
     )
     examples = contents.array("examples", (len(names),), 0).astype(int)
-    prior = _read_moments(contents) if "prior_centre" in contents.arrays else None
-    vocabulary = SignModels(tuple(names), lengths, examples, statistics, prior, config)
+    if contents.version == 1:
+        one_way = np.full(len(names), not contents.field("mirrors", bool))
+    else:
+        one_way = np.array([name in contents.field("one_way", list) for name in names])
+    prior = read_moments(contents) if "prior_centre" in contents.arrays else None
+    exemplars = _read_exemplars(contents, len(names), layout.embedding_width)
+    vocabulary = SignModels(
+        tuple(names), lengths, examples, one_way, statistics, prior, config, encoder, exemplars
+    )
     try:
         with np.errstate(all="raise", under="ignore"):
             _ = vocabulary.emission.streams, vocabulary.unit(0)
     except (np.linalg.LinAlgError, FloatingPointError, ValueError):
         contents.refuse("within")
     return vocabulary
-
-
-def save_prior(prior: TrainingPrior, path: str | Path) -> None:
-    arrays = {"weights": prior.weights, **dict(zip(_MOMENTS, prior.moments, strict=True))}
-    _write(path, "prior", {"credit": prior.credit}, arrays)
-
-
-def load_prior(path: str | Path) -> TrainingPrior:
-    contents = Contents(path, "prior")
-    weights = contents.array("weights", INITIAL_WEIGHTS.shape)
-    return TrainingPrior(_read_moments(contents), weights, contents.field("credit", str))
-
-
-@cache
-def shipped_prior() -> TrainingPrior:
-    return load_prior(MODELS / "prior.npz")

@@ -1,33 +1,64 @@
 """Recordings as rows of features, and how the emissions are to read those rows."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ...features import hand_features
+from ...features.encoder import GAP, Encoder
 from ...features.normalise import Normaliser
 from ...features.recording import Recording
 from ...hmm.emissions.statistics import StreamLayout
 from .config import ModelConfig
 
 _MIRROR_ORDER, _MIRROR_SIGNS = hand_features.permutation(mirrored=True, swapped=False)
+_ORDERS, _SIGNS = map(
+    np.stack,
+    zip(*(hand_features.permutation(mirrored=False, swapped=it) for it in (False, True)), strict=True),
+)
+_CLIPS_AT_ONCE = 64
 LOCATION_STREAMS, HANDSHAPE_STREAMS, PAIR_STREAM = (0, 3), (1, 4), 6
 
 
-def stream_layout(config: ModelConfig) -> StreamLayout:
+def stream_layout(config: ModelConfig, encoder: Encoder | None) -> StreamLayout:
     """Each hand's location, handshape and rest streams, then the pair's; read as seen or with hands swapped.
 
     Location is a stream of its own, so that a close-up or an unusual framing can't outweigh the handshape.
     """
     right, left = zip(hand_features.LOCATIONS, hand_features.HANDSHAPES, hand_features.RESTS, strict=True)
     directions = (config.location_directions, config.handshape_directions, 1) * 2 + (2,)
-    permutations = [hand_features.permutation(mirrored=False, swapped=swapped) for swapped in (False, True)]
-    orders, signs = map(np.stack, zip(*permutations, strict=True))
-    log_weights = np.array([0.0, -config.swap_cost])
-    return StreamLayout((*right, *left, hand_features.PAIR), directions, orders, signs, log_weights)
+    streams, log_weights = (*right, *left, hand_features.PAIR), np.array([0.0, -config.swap_cost])
+    return StreamLayout(streams, directions, _ORDERS, _SIGNS, log_weights, encoder.width if encoder else 0)
 
 
 def observe(recording: Recording) -> np.ndarray:
     """The recording's (steps, features) rows."""
     return hand_features.extract_features(Normaliser().push(recording.time, recording.hands, recording.face))
+
+
+def embedded(
+    rows: np.ndarray, encoder: Encoder | None, history: dict[int, np.ndarray] | None = None
+) -> np.ndarray:
+    """(steps, hypotheses, features) rows, each followed by its embedding as seen and with the hands swapped.
+
+    `history` is that of `Encoder.embed`. With no encoder, the rows stay as they are.
+    """
+    if encoder is None:
+        return rows
+    steps, hypotheses, width = rows.shape
+    views = (rows.take(_ORDERS, axis=2) * _SIGNS).reshape(steps, hypotheses * len(_ORDERS), width)
+    embeddings = encoder.embed(views, history).reshape(steps, hypotheses, len(_ORDERS) * encoder.width)
+    return np.concatenate([rows, embeddings], axis=2)
+
+
+def embedded_clips(clips: Sequence[np.ndarray], encoder: Encoder | None) -> list[np.ndarray]:
+    """`embedded` for many clips of (steps, features) rows. Together they are faster than one by one."""
+    gap, results = np.full((GAP, hand_features.WIDTH), np.nan, np.float32), []
+    for first in range(0, len(clips), _CLIPS_AT_ONCE):
+        parts = [part for rows in clips[first : first + _CLIPS_AT_ONCE] for part in (rows, gap)]
+        joined = embedded(np.concatenate(parts)[:, None], encoder)[:, 0]
+        results += np.split(joined, np.cumsum([len(part) for part in parts]))[:-1:2]
+    return results
 
 
 def mirrored(rows: np.ndarray) -> np.ndarray:
@@ -36,13 +67,13 @@ def mirrored(rows: np.ndarray) -> np.ndarray:
 
 
 def raised(rows: np.ndarray) -> np.ndarray:
-    """(steps, 2) whether each hand is raised."""
-    return np.isfinite(rows[:, [hand.start for hand in hand_features.HANDS]])
+    """(..., 2) whether each hand is raised."""
+    return np.isfinite(rows[..., [hand.start for hand in hand_features.HANDS]])
 
 
 def any_raised(rows: np.ndarray) -> np.ndarray:
     """(steps,) whether either hand is raised."""
-    return np.logical_or(*raised(rows).T)
+    return raised(rows).any(axis=tuple(range(1, rows.ndim)))
 
 
 def trimmed(rows: np.ndarray) -> np.ndarray:
@@ -57,3 +88,29 @@ def speeds(rows: np.ndarray) -> np.ndarray:
         [rows[:, hand][:, hand_features.VELOCITY] for hand in hand_features.HANDSHAPES], axis=1
     )
     return np.nan_to_num((velocities**2).sum(axis=2))
+
+
+def movement(rows: np.ndarray) -> np.ndarray:
+    """(steps,) the speed of a palm and its fingertips together, for the hand that moves more."""
+    roots = rows[
+        :, [[hand.start + at for at in hand_features.ROOT_SPEEDS] for hand in hand_features.HANDSHAPES]
+    ]
+    return np.nan_to_num(roots**2).sum(axis=2).max(axis=1)
+
+
+def has_idle_hand(rows: np.ndarray, config: ModelConfig) -> bool:
+    """Whether the second hand in these (steps, features) rows is in view, hardly moves and stays apart."""
+    both = raised(rows).all(axis=1)
+    if both.sum() < config.idle_share * len(rows):
+        return False
+    apart = np.linalg.norm(rows[both, hand_features.PAIR], axis=1)
+    return bool(
+        np.median(speeds(rows)[both, 1]) < config.idle_speed and np.median(apart) > config.idle_distance
+    )
+
+
+def without_second_hand(rows: np.ndarray) -> np.ndarray:
+    """The (..., hand features) of `embedded` rows, as if the second hand were out of view."""
+    alone = rows[..., : hand_features.WIDTH].copy()
+    alone[..., hand_features.HANDS[1].start :] = np.nan
+    return alone

@@ -1,53 +1,18 @@
-"""N-best rescoring: the probability of each likely sign, and of no sign, for one whole segment.
+"""N-best rescoring, and the one decision to report a sign or not. Clips, streams and grammars all use it.
 
-An HMM scores each step alone. Features of the whole segment show more: whether every part of the sign was
-made, at about its usual pace, and whether the misfit is one steady offset. A log-linear model combines them,
-as in a segmental conditional random field (Zweig and Nguyen, 2009).
+A log-linear model turns the features of a segment into a probability for each likely sign and for no sign, as
+in a segmental conditional random field (Zweig and Nguyen, 2009). `pretraining/` calibrates its weights.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ...hmm.inference import forward, forward_backward
-from ...hmm.jit import kernel
 from ..types import BACKGROUND, Candidate
-from .handedness import MirrorPosterior, hand_dominance
+from .handedness import MirrorPosterior, forbidden_readings, hand_dominance
 from .model import Model
-from .observations import HANDSHAPE_STREAMS, LOCATION_STREAMS
-from .sign_models import SignModels
-
-# Each feature, with its weight before any is learned. The last three describe "no sign".
-FEATURES = {
-    "fit": 1.5,  # the forward pass's log-likelihood a step
-    "few examples": 1.5,  # one over their number, because such chains fit every clip worse
-    "steady": 1.0,  # the fit if the chain is passed through at its usual pace
-    "any order": -1.0,  # the fit of every state to every step: the baseline for "steady"
-    "cover": 1.0,  # the fit of each state's best step
-    "pace": 0.3,  # how close the time in each state is to the usual
-    "location": 1.0,  # the fit of the hands' path once a steady offset is taken out
-    "handshape": 1.0,  # the same for the handshapes
-    "angle": 0.5,  # the cosine between each step and its state's mean
-    "bias": 4.0,
-    "runners-up": 1.0,  # their fit, because a clear picture makes every sign fit better
-    "unseen": -1.0,  # the share of the steps with no hand
-}
-INITIAL_WEIGHTS = np.array(list(FEATURES.values()))
-# Log-likelihoods are divided by this, so that every feature is of the order of one.
-_NATS = 10.0
-
-
-class SegmentScores(NamedTuple):
-    """A segment after the forward pass through every chain."""
-
-    prepared: np.ndarray
-    """(steps, permutations, directions) the projected rows."""
-    by_permutation: np.ndarray
-    """(steps, permutations, columns) log-likelihoods."""
-    frames: np.ndarray
-    """(steps, columns) those of the best permutation, over the background model's."""
-    fits: np.ndarray
-    """(chains,) log-likelihood a step."""
+from .observations import embedded, has_idle_hand, without_second_hand
+from .segment_features import score_segment, segment_features
 
 
 class SegmentPosterior(NamedTuple):
@@ -55,22 +20,18 @@ class SegmentPosterior(NamedTuple):
     """Of the likeliest signs. The rest is "no sign"."""
     mirror_evidence: float
     """The segment's log-likelihood ratio for the mirror."""
+    names: list[str]
+    """The sign of each entry of the N-best list. A sign may be there both as seen and mirrored."""
+    features: np.ndarray
+    """(len(names) + 1, len(FEATURES)); the last row is for "no sign"."""
 
     def ranked(self) -> list[Candidate]:
         return [Candidate(*pair) for pair in sorted(self.probabilities.items(), key=lambda pair: -pair[1])]
 
-    @property
-    def no_sign(self) -> float:
-        return max(1 - sum(self.probabilities.values()), 1e-12)
 
-    def with_no_sign_scaled(self, factor: float) -> "SegmentPosterior":
-        """The posterior if the prior odds of "no sign" are multiplied by `factor`."""
-        total = 1 + (factor - 1) * self.no_sign
-        return self._replace(probabilities={sign: p / total for sign, p in self.probabilities.items()})
-
-    def accepts(self, sensitivity: float) -> bool:
-        """Whether to report the best sign: at a sensitivity of 0.5, if it is likelier than no sign."""
-        return max(self.probabilities.values()) * sensitivity >= self.no_sign * (1 - sensitivity)
+def is_accepted(best: Candidate, sensitivity: float) -> bool:
+    """Whether to report a sign: at a sensitivity of 0.5, if it is likelier than not."""
+    return sensitivity > 0 and best.probability >= 1 - sensitivity
 
 
 def rescore(
@@ -80,136 +41,42 @@ def rescore(
     *,
     at_least: int = 0,
     including: str | None = None,
+    fidgeting: float = 0.0,
 ) -> SegmentPosterior:
-    """The posterior of a segment's (steps, features) rows, summed over the mirror hypotheses.
+    """The posterior of a segment's `embedded` (steps, hypotheses, features) rows, summed over the hypotheses.
 
     The model's N best chains are rescored, or `at_least` that many, and the sign `including` if given.
+    `fidgeting`, from 0 to 1, is how much a stream's hands have lately been raised without signing.
     """
-    vocabulary, found = model.vocabulary, {}
-    hypotheses = [score_segment(vocabulary, it) for it in mirror.hypotheses(rows)]
-    gain = float(hypotheses[-1].fits.max() - hypotheses[0].fits.max())
-    evidence = mirror.log_likelihood_ratio(gain, hand_dominance(rows))
-    for share, scores in zip(mirror.updated(evidence).probabilities, hypotheses, strict=True):
-        if share < 0.01:
-            continue
-        # One sign is always rescored, however many garbage models fit better.
-        signs = np.fromiter(vocabulary.chain_of_sign.values(), int)
-        wanted = signs[scores.fits[signs].argmax()] if including is None else model.chain(including)
-        chains = np.union1d(n_best(scores, max(at_least, vocabulary.config.n_best)), [wanted])
-        logits = segment_features(vocabulary, scores, chains) @ model.weights
-        probabilities = share * np.exp(logits - np.logaddexp.reduce(logits))
-        for index, probability in zip(chains, probabilities[:-1].tolist(), strict=True):
-            if (sign := vocabulary.names[index]) != BACKGROUND:
-                found[sign] = found.get(sign, 0.0) + probability
-    return SegmentPosterior(found, evidence)
+    vocabulary, wanted = model.vocabulary, [] if including is None else [model.chain(including)]
+    # Each mirror hypothesis whose second hand looks idle gives one more, without that hand.
+    ways = list(range(rows.shape[1]))
+    if idle := [way for way in ways if has_idle_hand(rows[:, way], vocabulary.config)]:
+        rows = np.concatenate(
+            [rows, embedded(without_second_hand(rows[:, idle]), vocabulary.encoder)], axis=1
+        )
+    readings = np.c_[mirror.log_probabilities[ways + idle], [0] * len(ways) + [1] * len(idle)]
+    scores = score_segment(vocabulary, rows, at_least, wanted)
+    forbidden = forbidden_readings(model, len(ways))[ways + idle][:, scores.chains]
+    ranking = np.where(forbidden, -np.inf, scores.fits + readings[:, :1])
 
+    # The N best pairs of a hypothesis and a chain, and the best reading of each sign that must be listed.
+    best = np.argsort(-ranking, axis=None)[: min(vocabulary.config.n_best, (~forbidden).sum())]
+    places = np.argsort(-ranking.max(axis=0))
+    places = np.r_[
+        places[vocabulary.is_sign[scores.chains[places]]][: max(at_least, 1)],
+        scores.chains.searchsorted(wanted),
+    ]
+    listed = np.ravel_multi_index((ranking.argmax(axis=0)[places], places), ranking.shape)
+    entries = np.unravel_index(np.union1d(best, listed), ranking.shape)
 
-def score_segment(vocabulary: SignModels, rows: np.ndarray) -> SegmentScores:
-    """Run the forward pass of every chain over a segment's (steps, features) rows."""
-    prepared = vocabulary.emission.prepare(rows)
-    by_permutation = vocabulary.emission.by_permutation(prepared)
-    frames, network = by_permutation.max(axis=1).astype(float), vocabulary.side_by_side
-    frames -= frames[:, -1:]
-    fits = forward(frames, network.topology).final[0, network.exits[1:]] / len(rows)
-    return SegmentScores(prepared, by_permutation, frames, fits)
-
-
-def n_best(scores: SegmentScores, count: int) -> np.ndarray:
-    """(count,) the chains that fit best, best first."""
-    return np.argsort(-scores.fits)[:count]
-
-
-def segment_features(vocabulary: SignModels, scores: SegmentScores, chains: np.ndarray) -> np.ndarray:
-    """(len(chains) + 1, len(FEATURES)) the features of each of these chains, and last of "no sign"."""
-    emission, features = vocabulary.emission, np.zeros((len(chains), len(FEATURES)))
-    streams = [emission.spans[stream] for stream in LOCATION_STREAMS + HANDSHAPE_STREAMS]
-    spans = np.array([(span.start, span.stop) for span in streams])
-    for row, index in zip(features, chains.tolist(), strict=True):
-        row[:2] = scores.fits[index] / _NATS, 1 / max(vocabulary.examples[index], 1)
-        if vocabulary.config.segment_features:
-            topology, columns = vocabulary.alone(index)
-            frames, states = scores.frames.take(columns, axis=1), columns[:-1]
-            occupancy = forward_backward(frames, topology, by_column=True).posteriors
-            row[2:6] = _timing(frames, occupancy, vocabulary.durations[states])
-            row[6:9] = _residuals(
-                scores.prepared, scores.by_permutation, occupancy, states, emission.means, spans
-            )
-    return np.vstack([features, no_sign_features(vocabulary, scores, scores.fits)])
-
-
-def no_sign_features(vocabulary: SignModels, scores: SegmentScores, fits: np.ndarray) -> np.ndarray:
-    """(len(FEATURES),) the features of "no sign", when it competes with chains that have these fits."""
-    count = vocabulary.config.n_best
-    runners_up = np.sort(fits)[-count:-1].clip(min=0).sum() / max(count - 1, 1)
-    unseen = np.isnan(scores.prepared[:, :, vocabulary.emission.spans[0].start]).all(axis=1).mean()
-    return np.r_[np.zeros(len(FEATURES) - 3), 1.0, runners_up / _NATS, unseen]
-
-
-@kernel
-def _timing(frames: np.ndarray, posteriors: np.ndarray, durations: np.ndarray) -> tuple:
-    """The features from "steady" to "pace". The last column of `frames` and `posteriors` is the filler's."""
-    n_steps, usual_steps = len(frames), durations.sum()
-    steady = any_order = cover = inside = overlap = elapsed = 0.0
-    for state, duration in enumerate(durations):
-        share, best, occupied = duration / usual_steps, -np.inf, 0.0
-        for step in range(n_steps):
-            fit = frames[step, state] / _NATS
-            if elapsed <= (step + 0.5) / n_steps < elapsed + share:
-                steady += fit / n_steps
-            any_order += share * fit / n_steps
-            best = max(best, fit)
-            occupied += posteriors[step, state]
-        cover += share * best
-        inside += occupied
-        overlap += np.sqrt(share * (occupied + 0.5))
-        elapsed += share
-    pace = 10 * (overlap / np.sqrt(inside + 0.5 * len(durations)) - 1)
-    return steady, any_order, cover, pace
-
-
-@kernel
-def _residuals(
-    prepared: np.ndarray,
-    by_permutation: np.ndarray,
-    posteriors: np.ndarray,
-    states: np.ndarray,
-    means: np.ndarray,
-    spans: np.ndarray,
-) -> tuple:
-    """The features from "location" to "angle". Half of `spans` are locations, then half handshapes."""
-    n_steps, location, handshape, angle = len(prepared), 0.0, 0.0, 0.0
-    for number, (first, last) in enumerate(spans):
-        sums = np.zeros((2, last - first))
-        total = count = point_squares = error_squares = 0.0
-        for step in range(n_steps):
-            likeliest = posteriors[step].argmax()
-            if likeliest == len(states):
-                continue
-            state = states[likeliest]
-            point = prepared[step, by_permutation[step, :, state].argmax(), first:last]
-            if np.isnan(point[0]):
-                continue
-            mean, point_square, mean_square, product = means[state, first:last], 0.0, 0.0, 0.0
-            for axis in range(len(point)):
-                point_square += point[axis] ** 2
-                mean_square += mean[axis] ** 2
-                product += point[axis] * mean[axis]
-            error_square = point_square - 2 * product + mean_square
-            # A tracking glitch must not pass for an offset.
-            weight = 1 / (10 + error_square)
-            for axis in range(len(point)):
-                sums[0, axis] += weight * point[axis]
-                sums[1, axis] += weight * (point[axis] - mean[axis])
-            point_squares += weight * point_square
-            error_squares += weight * error_square
-            total, count = total + weight, count + 1
-            angle += product / np.sqrt(point_square * mean_square + 1e-3) / n_steps
-        if count:
-            for axis in range(last - first):
-                point_squares -= sums[0, axis] ** 2 / total
-                error_squares -= sums[1, axis] ** 2 / total
-            gain = 3 * count / n_steps * np.log((8 + point_squares / total) / (8 + error_squares / total))
-            location, handshape = (
-                (location + gain, handshape) if 2 * number < len(spans) else (location, handshape + gain)
-            )
-    return location, handshape, 3 * angle
+    features = segment_features(vocabulary, scores, entries, readings, fidgeting)
+    logits, names = features @ model.weights, [vocabulary.names[chain] for chain in scores.chains[entries[1]]]
+    found: dict[str, float] = {}
+    for name, probability in zip(names, np.exp(logits - np.logaddexp.reduce(logits)).tolist(), strict=False):
+        if name != BACKGROUND:
+            found[name] = found.get(name, 0.0) + probability
+    gain = float(scores.fits[ways[-1]].max() - scores.fits[0].max())
+    return SegmentPosterior(
+        found, mirror.log_likelihood_ratio(gain, hand_dominance(rows[:, 0])), names, features
+    )

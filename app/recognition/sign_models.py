@@ -1,6 +1,6 @@
 """The sign HMMs: for each sign a left-to-right chain of states (a whole-word model), and their emissions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Self
@@ -8,18 +8,21 @@ from typing import Self
 import numpy as np
 
 from ...features import hand_features
+from ...features.encoder import Encoder
 from ...features.geometry import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE
 from ...features.normalise import RATE
 from ...features.recording import Recording
 from ...hmm.emissions.lda import Moments
 from ...hmm.emissions.statistics import SufficientStatistics
 from ...hmm.emissions.tied import TiedCovarianceEmission
-from ...hmm.network import Network, build_network
+from ...hmm.inference import forward
+from ...hmm.network import build_network
 from ...hmm.topology import Topology
 from ...hmm.word_graph import WordGraph
 from ..types import BACKGROUND
 from .config import ModelConfig
-from .observations import HANDSHAPE_STREAMS, PAIR_STREAM, stream_layout
+from .exemplars import PARTS, Exemplars
+from .observations import HANDSHAPE_STREAMS, PAIR_STREAM, movement, stream_layout
 
 _FACE_WIDTH = 0.16  # in image heights, of the signer that `mean_poses` draws
 
@@ -33,14 +36,29 @@ class SignModels:
     """(chains,) states."""
     examples: np.ndarray
     """(chains,) how many it was trained on."""
+    one_way: np.ndarray
+    """(chains,) true for a sign whose mirror image is another sign, and which is never read mirrored."""
     statistics: SufficientStatistics
     prior: Moments | None
     config: ModelConfig
+    encoder: Encoder | None
+    exemplars: Exemplars
 
     @classmethod
-    def empty(cls, prior: Moments | None, config: ModelConfig) -> Self:
-        none = np.zeros(0, int)
-        return cls((), none, none, SufficientStatistics.empty(stream_layout(config), 0), prior, config)
+    def empty(cls, prior: Moments | None, config: ModelConfig, encoder: Encoder | None) -> Self:
+        none, layout = np.zeros(0, int), stream_layout(config, encoder)
+        exemplars = Exemplars(np.zeros((0, PARTS * layout.embedding_width), np.float32), none)
+        return cls(
+            (),
+            none,
+            none,
+            none.astype(bool),
+            SufficientStatistics.empty(layout, 0),
+            prior,
+            config,
+            encoder,
+            exemplars,
+        )
 
     @cached_property
     def bounds(self) -> np.ndarray:
@@ -55,6 +73,11 @@ class SignModels:
     def chain_of_sign(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names) if name != BACKGROUND}
 
+    @cached_property
+    def is_sign(self) -> np.ndarray:
+        """(chains,) false for a garbage model."""
+        return np.array([name != BACKGROUND for name in self.names])
+
     def states(self, index: int) -> np.ndarray:
         return np.arange(self.bounds[index], self.bounds[index + 1])
 
@@ -67,29 +90,50 @@ class SignModels:
         """(states,) the steps that an example usually spends in each."""
         return self.statistics.frames / np.maximum(self.examples, 1)[self.chain_of_state] + 0.1
 
+    @cached_property
+    def movement(self) -> np.ndarray:
+        """(states,) the usual `movement` of a step in each."""
+        return movement(self.statistics.means)
+
     def unit(self, index: int) -> Topology:
         """A chain's topology, reading its own columns of the emission."""
         return _chain(int(self.lengths[index]), self.config).replace(columns=self.states(index))
 
-    def alone(self, index: int) -> tuple[Topology, np.ndarray]:
-        """One chain between two fillers, and the emission's columns that it reads: the filler's is last."""
-        return _padded_chain(int(self.lengths[index]), self.config), np.r_[
-            self.states(index), self.bounds[-1]
-        ]
+    def columns(self, chains: Iterable[int]) -> np.ndarray:
+        """The emission's columns for these sorted chains, and last the background model's."""
+        return np.concatenate([*map(self.states, chains), self.bounds[-1:]])
 
-    @cached_property
-    def side_by_side(self) -> Network:
-        """The network for one of any of the chains; each ends in a junction of its own."""
-        units = {str(index): self.unit(index) for index in range(len(self.names))}
-        return build_network(WordGraph.side_by_side(units), units, filler(self.bounds[-1]))
+    def alone(self, index: int) -> Topology:
+        """One chain between two fillers. It reads `columns([index])`."""
+        return _padded_chain(int(self.lengths[index]), self.config)
+
+    def log_likelihoods(self, rows: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
+        """(steps, views, states + 1) of `embedded` (steps, views, features) rows, or only some `columns`."""
+        prepared = self.emission.prepare(rows.reshape(-1, rows.shape[2]))
+        return self.emission.log_likelihoods(prepared, columns).reshape(*rows.shape[:2], -1)
+
+    def fits(self, frames: np.ndarray, chains: np.ndarray) -> np.ndarray:
+        """(views, chains) log-likelihoods a step, from (steps, views, `columns(chains)`) log-likelihoods."""
+        (steps, views, _), lengths = frames.shape, self.lengths[chains]
+        fits = np.empty((views, len(chains)))
+        for length in set(lengths.tolist()):
+            own = np.flatnonzero(lengths == length)
+            columns = (np.cumsum(lengths) - lengths)[own, None] + np.arange(length + 1)
+            columns[:, -1] = -1
+            stacked = frames[..., columns].transpose(1, 2, 0, 3).reshape(-1, length + 1)
+            scores = forward(stacked, self.alone(chains[own[0]]), lengths=[steps] * (views * len(own)))
+            fits[:, own] = scores.log_likelihoods.reshape(views, -1) / steps
+        return fits
 
     def only(self, chains: np.ndarray) -> Self:
-        """The vocabulary of these chains."""
+        """The vocabulary of these sorted chains."""
         return replace(
             self,
             names=tuple(self.names[index] for index in chains),
             lengths=self.lengths[chains],
             examples=self.examples[chains],
+            one_way=self.one_way[chains],
+            exemplars=self.exemplars.only(chains),
             statistics=self.statistics.rearranged(np.concatenate([self.states(index) for index in chains])),
         )
 
@@ -104,6 +148,7 @@ class SignModels:
             names=(*self.names, *names),
             lengths=np.r_[self.lengths, lengths].astype(int),
             examples=np.r_[self.examples, np.zeros(len(names))].astype(int),
+            one_way=np.pad(self.one_way, (0, len(names))),
             statistics=self.statistics.rearranged(states),
         )
 

@@ -1,27 +1,23 @@
-"""From labelled recordings to a model: flat start, Baum-Welch, then calibration by cross-validation."""
+"""From labelled recordings to a model: a flat start, then Baum-Welch."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import reduce
-from operator import add
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ...features.errors import SigntrellisError
 from ...hmm.emissions.statistics import SufficientStatistics
-from ...hmm.inference import forward
 from ..messages import counted, listed
 from ..types import BACKGROUND, Example
-from .calibration import CalibrationSample, calibration_samples, fit_weights
 from .config import DEFAULT_TRAINING, TrainingConfig
 from .diagnostics import confusable_pairs, mirror_pairs
-from .fitting import Utterance, by_chain, expected_statistics, flat_start, force_align
+from .exemplars import pooled
+from .fitting import Utterance, expected_statistics, flat_start, force_align
 from .handedness import MirrorPosterior, hand_dominance
 from .model import Model, TrainingPrior, clip_digest
-from .model_file import shipped_prior
-from .observations import any_raised, mirrored, observe, trimmed
-from .rescoring import INITIAL_WEIGHTS
+from .observations import any_raised, embedded_clips, mirrored, observe, trimmed
+from .pretrained import rescoring_weights, shipped_encoder, shipped_prior
 from .sign_models import SignModels
 
 _MOST_PAIRS_NAMED = 5
@@ -48,15 +44,16 @@ def train_model(
     *,
     base: Model | None = None,
     prior: TrainingPrior | Literal["shipped"] | None = "shipped",
+    encoder: bool = True,
     config: TrainingConfig = DEFAULT_TRAINING,
     progress: Callable[[float], None] | None = None,
 ) -> Training:
-    """Train a model, or add to a copy of `base`, which brings its own prior and `ModelConfig`.
+    """Train a model, or add to a copy of `base`, which brings its own prior, encoder and `ModelConfig`.
 
     Clips that `base` already has are skipped. Copies of a clip within `examples` each count.
     """
     report = progress or (lambda _: None)
-    base = base or _untrained(shipped_prior() if isinstance(prior, str) else prior, config)
+    base = base or untrained_model(prior, encoder, config)
     examples, notes = _new_examples(examples, base)
     earlier, utterances, sources, left_out = training_data(examples, base.vocabulary, config)
     notes += left_out
@@ -64,12 +61,16 @@ def train_model(
         return Training(base, notes)
     report(0.15)
 
-    mirror = MirrorPosterior.expecting(base.left_handed, config.mirror, certain=not base.mirrors)
+    mirror = MirrorPosterior.expecting(base.left_handed, config.mirror, certain=earlier.one_way.any())
     dominance = sum(hand_dominance(it.rows) for it in utterances)
     left_handed = mirror.updated(mirror.log_likelihood_ratio(dominance=dominance)).log_odds > 0
     if left_handed:
         utterances = [it._replace(rows=mirrored(it.rows)) for it in utterances]
     utterances = _all_right_handed(earlier, utterances, config)
+    report(0.25)
+    rows = embedded_clips([it.rows for it in utterances], earlier.encoder)
+    utterances = [it._replace(rows=own) for it, own in zip(utterances, rows, strict=True)]
+    report(0.6)
     aligner = flat_start(earlier, utterances, config)
     digests = [clip_digest(example.recording) for example in examples]
     # A sentence may come again for one sign that was removed or corrected. Its other signs don't count twice.
@@ -82,17 +83,17 @@ def train_model(
     learned = dict(base.clips)
     for source in sources:
         learned[digests[source]] = learned.get(digests[source], frozenset()).union(examples[source].signs)
-    report(0.35)
+    report(0.8)
 
-    vocabulary, samples = _cross_validated(earlier, aligner, clips, config, report)
-    images = mirror_pairs(vocabulary, config) if base.mirrors else []
+    vocabulary = with_clips(earlier, clips, expected_statistics(aligner, clips, config))
+    images = mirror_pairs(vocabulary, config)
+    one_way = vocabulary.one_way | np.isin(vocabulary.names, images)
     confusable = confusable_pairs(vocabulary, sorted({clip.chains[0] for clip in clips}), config)
+    images = [pair for pair in images if not all(earlier.one_way[earlier.chain_of_sign[it]] for it in pair)]
     model = replace(
         base,
-        vocabulary=vocabulary,
-        weights=fit_weights(samples, base.weights, config),
+        vocabulary=replace(vocabulary, one_way=one_way),
         left_handed=left_handed,
-        mirrors=base.mirrors and not images,
         sentences=base.sentences + tuple(examples[n].signs for n in sources if len(examples[n].signs) > 1),
         clips=learned,
     )
@@ -100,9 +101,17 @@ def train_model(
     return Training(model, notes + _notes_on_pairs(images, confusable))
 
 
-def _untrained(prior: TrainingPrior | None, config: TrainingConfig) -> Model:
-    moments, weights, credit = prior or (None, INITIAL_WEIGHTS, "")
-    return Model(SignModels.empty(moments, config.model), weights, credit=credit)
+def untrained_model(
+    prior: TrainingPrior | Literal["shipped"] | None, encoder: bool, config: TrainingConfig
+) -> Model:
+    """A model of no signs. With `encoder` false, nothing in it comes from the encoder's training data."""
+    prior = shipped_prior() if isinstance(prior, str) else prior
+    network, credit = shipped_encoder() if encoder else (None, "")
+    settings = config.model if encoder else config.model_without_encoder
+    vocabulary = SignModels.empty(prior and prior.moments, settings, network)
+    return Model(
+        vocabulary, rescoring_weights(encoder), credit=f"{credit} {prior.credit if prior else ''}".strip()
+    )
 
 
 def _new_examples(examples: Sequence[Example], base: Model) -> tuple[list[Example], list[str]]:
@@ -133,8 +142,8 @@ def _new_examples(examples: Sequence[Example], base: Model) -> tuple[list[Exampl
 
 def _notes_on_pairs(images: list[tuple[str, str]], confusable: list[tuple[str, str]]) -> list[str]:
     notes = [
-        f"'{one}' and '{other}' mirror each other, so this model never tries the mirror image by itself. "
-        "A signer who leads with the other hand needs --hand."
+        f"'{one}' and '{other}' mirror each other, so they are never read in the mirror unasked. "
+        "To make them with the other hand, a signer needs --hand."
         for one, other in images[:1]
     ]
     named = ", ".join(f"'{one}' and '{other}'" for one, other in confusable[:_MOST_PAIRS_NAMED])
@@ -177,20 +186,24 @@ def training_data(examples: Sequence[Example], start: SignModels, config: Traini
     usual = [*(float(np.median(durations[sign])) for sign in new), *(len(rows) for _, rows in garbage)]
     vocabulary = start.extended([*new, *[BACKGROUND] * len(garbage)], usual)
     utterances = [
-        Utterance(
-            rows, tuple(vocabulary.chain_of_sign[sign] for sign in examples[n].signs), examples[n].signer
-        )
+        Utterance(rows, tuple(vocabulary.chain_of_sign[sign] for sign in examples[n].signs))
         for n, rows in usable
     ]
     utterances += [Utterance(rows, (n,)) for n, (_, rows) in enumerate(garbage, len(start.names) + len(new))]
     return TrainingData(vocabulary, utterances, [number for number, _ in usable + garbage], notes)
 
 
-def with_clips(earlier: SignModels, clips: Sequence[Utterance], *parts: SufficientStatistics) -> SignModels:
-    """`earlier` with these clips of one sign each added. Their statistics may come in several parts."""
-    counts = np.bincount(np.array([clip.chains[0] for clip in clips], int), minlength=len(earlier.names))
+def with_clips(
+    earlier: SignModels, clips: Sequence[Utterance], statistics: SufficientStatistics
+) -> SignModels:
+    """`earlier` with these clips of one sign each, and their statistics, added."""
+    chains = np.array([clip.chains[0] for clip in clips], int)
+    vectors = np.array([pooled(statistics.layout.embeddings(clip.rows))[0] for clip in clips])
     return replace(
-        earlier, examples=earlier.examples + counts, statistics=reduce(add, parts, earlier.statistics)
+        earlier,
+        examples=earlier.examples + np.bincount(chains, minlength=len(earlier.names)),
+        statistics=earlier.statistics + statistics,
+        exemplars=earlier.exemplars.extended(vectors, chains),
     )
 
 
@@ -210,45 +223,13 @@ def _all_right_handed(
     vocabulary = flat_start(earlier, trusted, config, iterations=0) if trusted else earlier
 
     def likelier(clip: Utterance) -> Utterance:
-        emission, (topology, columns) = vocabulary.emission, vocabulary.alone(clip.chains[0])
-        hypotheses = prior.hypotheses(clip.rows)
-        frames = [emission.log_likelihoods(emission.prepare(rows), columns) for rows in hypotheses]
-        plain, image = (forward(it - it[:, -1:], topology).log_likelihoods[0] / len(it) for it in frames)
+        rows, chains = prior.hypotheses(clip.rows), np.array(clip.chains)
+        frames = vocabulary.log_likelihoods(rows, vocabulary.columns(chains))
+        plain, image = vocabulary.fits(frames - frames[..., -1:], chains)[:, 0]
         # Its dominance is what selected the clip, so only the fit counts here.
-        posterior = prior.updated(prior.log_likelihood_ratio(image - plain))
-        return clip._replace(rows=hypotheses[int(posterior.log_odds > 0)])
+        posterior = prior.updated(
+            prior.log_likelihood_ratio((image - plain) / vocabulary.config.stream_weight)
+        )
+        return clip._replace(rows=rows[:, int(posterior.log_odds > 0)])
 
     return [likelier(it) if doubted else it for it, doubted in zip(utterances, suspect, strict=True)]
-
-
-def _cross_validated(
-    earlier: SignModels,
-    aligner: SignModels,
-    clips: list[Utterance],
-    config: TrainingConfig,
-    report: Callable[[float], None],
-) -> tuple[SignModels, list[CalibrationSample]]:
-    """`earlier` with the clips added as `aligner` aligns them, and samples from holding out each fold."""
-    # A clip that is alone in its chain can't be held out. Those clips form the fold `None`.
-    folds: dict[int | None, list[Utterance]] = {}
-    for index, numbers in by_chain(clips).items():
-        # Neighbouring clips, and those of one signer, are too alike to test each other.
-        numbers.sort(key=lambda number: clips[number].signer or "")
-        alone = len(numbers) + earlier.examples[index] == 1
-        for place, number in enumerate(numbers):
-            folds.setdefault(None if alone else place * config.folds // len(numbers), []).append(
-                clips[number]
-            )
-    parts = {fold: expected_statistics(aligner, members, config) for fold, members in folds.items()}
-
-    vocabulary, samples = with_clips(earlier, clips, *parts.values()), []
-    for done, (fold, members) in enumerate(folds.items()):
-        report(0.5 + 0.4 * done / len(folds))
-        if fold is None:
-            tested, members = vocabulary, [it for it in members if earlier.names[it.chains[0]] == BACKGROUND]
-        else:
-            kept = [other for other in folds if other != fold]
-            tested = with_clips(earlier, [it for n in kept for it in folds[n]], *(parts[n] for n in kept))
-        for clip in members[:: 1 + len(clips) // config.max_held_out]:
-            samples += calibration_samples(tested, clip, config)
-    return vocabulary, samples

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ...features.io.files import atomic_path, open_input, write_bytes
 from ..datasets import Clip
-from ..recognition import model_file
+from ..recognition import container, pretrained
 from ..recognition.config import DEFAULT_TRAINING
 from ..recognition.model import Model
 from ..types import TAUGHT_MODEL
@@ -18,8 +18,9 @@ from ..types import TAUGHT_MODEL
 
 def recogniser_identity() -> list[object]:
     """All that shapes a taught model, apart from its takes and base. A change relearns every folder."""
-    prior = _file_digest(model_file.MODELS / "prior.npz")
-    return [version("signtrellis"), model_file.VERSION, model_file.FEATURES, repr(DEFAULT_TRAINING), prior]
+    files = [pretrained.ENCODER, pretrained.WEIGHTS, pretrained.PRIOR]
+    formats = version("signtrellis"), container.VERSION, container.FEATURES
+    return [*formats, repr(DEFAULT_TRAINING), *map(_file_digest, files)]
 
 
 def sources_digest(base_file: Path | None, takes: Sequence[Clip]) -> str:

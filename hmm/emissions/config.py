@@ -20,3 +20,7 @@ class EmissionConfig:
     heavy_tails: bool = True  # Student-t densities in place of Gaussians
     tail_degrees: float = 8.0  # their degrees of freedom
     max_stream_cost: float = 5.0  # nats: with heavy tails, the most that a stream counts against a state
+    outlier_cost: float = 1e4  # nats for reading a stream as if it were missing
+    stream_weight: float = 1.0  # scales the streams' log-likelihoods against the embedding's
+    embedding_precision: float = 45.0  # one over the variance of an embedding about its state's direction
+    background_cosine: float = 0.15  # an embedding fits the background as it would a state at this cosine

@@ -13,6 +13,8 @@ class StreamLayout:
 
     A stream is NaN when it is missing. Permutation `p` of a row is `row[orders[p]] * signs[p]`. A state takes
     the permutation that fits it best, at a cost of `-log_weights[p]`.
+
+    After the streams, a row may hold an embedding for each permutation: of length one, or zero if missing.
     """
 
     streams: tuple[slice, ...]
@@ -22,6 +24,7 @@ class StreamLayout:
     orders: np.ndarray
     signs: np.ndarray
     log_weights: np.ndarray
+    embedding_width: int = 0
 
     @property
     def width(self) -> int:
@@ -38,6 +41,15 @@ class StreamLayout:
     def permuted(self, rows: np.ndarray) -> np.ndarray:
         """(frames, width) rows as (frames, permutations, width)."""
         return rows.take(self.orders, axis=1) * self.signs
+
+    def embeddings(self, rows: np.ndarray) -> np.ndarray:
+        """The (frames, permutations, embedding_width) embeddings of rows; zeros if they hold none."""
+        shape = len(rows), len(self.orders), self.embedding_width
+        return (
+            rows[:, self.width :].reshape(shape)
+            if rows.shape[1] > self.width
+            else np.zeros(shape, rows.dtype)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,13 +69,16 @@ class SufficientStatistics:
     """(width, width) scatter of the frames about their states' means. Only each stream's own block counts."""
     between_sequence: np.ndarray
     """(width, width) the part of that scatter which all frames of a sequence have in common."""
+    embeddings: np.ndarray
+    """(states, embedding_width) sums."""
 
     @classmethod
     def empty(cls, layout: StreamLayout, n_states: int) -> Self:
         width = layout.width
         (frames, visits), (within, between_sequence) = np.zeros((2, n_states)), np.zeros((2, width, width))
         seen, means = np.zeros((n_states, len(layout.streams))), np.zeros((n_states, width))
-        return cls(layout, frames, visits, seen, means, within, between_sequence)
+        embeddings = np.zeros((n_states, layout.embedding_width))
+        return cls(layout, frames, visits, seen, means, within, between_sequence, embeddings)
 
     @property
     def seen_by_column(self) -> np.ndarray:
@@ -87,13 +102,14 @@ class SufficientStatistics:
             self.means + share * step,
             self.within + other.within + apart.T @ apart,
             self.between_sequence + other.between_sequence,
+            self.embeddings + other.embeddings,
         )
 
     def rearranged(self, states: np.ndarray) -> Self:
         """Only these states, in this order, with an empty one for -1. The covariance stays as it was."""
         picked = {
             name: np.concatenate([values, np.zeros((1, *values.shape[1:]))])[states]
-            for name in ("frames", "visits", "seen", "means")
+            for name in ("frames", "visits", "seen", "means", "embeddings")
             for values in [getattr(self, name)]
         }
         fewer = replace(self, **picked)
@@ -110,8 +126,18 @@ class Accumulator:
         # Until `total`, its means are sums and its scatter is about zero.
         self._raw = SufficientStatistics.empty(reference.layout, len(reference.frames))
 
-    def add(self, rows: np.ndarray, sequences: np.ndarray, states: np.ndarray, weights: np.ndarray) -> None:
-        """Add rows with (rows, len(states)) weights. `sequences` numbers the sequence of each row."""
+    def add(
+        self,
+        rows: np.ndarray,
+        embeddings: np.ndarray,
+        sequences: np.ndarray,
+        states: np.ndarray,
+        weights: np.ndarray,
+    ) -> None:
+        """Add rows and their embeddings with (rows, len(states)) weights.
+
+        `sequences` numbers the sequence of each row.
+        """
         raw, layout = self._raw, self._raw.layout
         present = np.isfinite(rows[:, layout.firsts]).astype(rows.dtype)
         rows, weights = np.where(np.isnan(rows), 0, rows), weights.astype(rows.dtype)
@@ -120,6 +146,7 @@ class Accumulator:
         raw.visits[states] += np.minimum(members @ weights, 1).sum(axis=0)
         raw.seen[states] += weights.T @ present
         raw.means[states] += weights.T @ rows
+        raw.embeddings[states] += weights.T @ embeddings
         rooted = rows * np.sqrt(weights.sum(axis=1, keepdims=True))
         placed = self._reference.frames[states] > 0
         weights, means = weights[:, placed], self._reference.means[states[placed]].astype(rows.dtype)

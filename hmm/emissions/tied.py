@@ -3,6 +3,9 @@
 Means are MAP estimates (Gauvain and Lee, 1994) in each stream's LDA space. Log-likelihoods are relative to a
 universal background model (Reynolds, Quatieri and Dunn, 2000): one Gaussian over all states, which is also
 the last column. Zero therefore means that a state fits no better than the background.
+
+An embedding is one more stream, with a spherical Gaussian about a mean of length one. Its log density is then
+linear in the cosine between the two.
 """
 
 from dataclasses import dataclass, field, replace
@@ -64,12 +67,7 @@ class TiedCovarianceEmission:
             return self.held
         statistics, config = self.statistics, self.config
         moments = moments_of(statistics, config, self.prior)
-        starts = np.flatnonzero(np.diff(self.words, prepend=-1))
-
-        def by_word(values: np.ndarray) -> np.ndarray:
-            return np.add.reduceat(values, starts)[self.words]
-
-        priors = []
+        priors, by_word = [], self._by_word
         for index, stream in enumerate(statistics.layout.streams):
             lda = fit_lda(moments, stream, statistics.layout.directions[index], config.diagonal_shrinkage)
             seen = statistics.seen[:, index, None]
@@ -79,6 +77,10 @@ class TiedCovarianceEmission:
             means = word_means * config.word_relevance / precision
             priors.append(StreamPrior(lda, means, precision, presence))
         return tuple(priors)
+
+    def _by_word(self, values: np.ndarray) -> np.ndarray:
+        """For each state, the sum over the states of its word."""
+        return np.add.reduceat(values, np.flatnonzero(np.diff(self.words, prepend=-1)))[self.words]
 
     def _centres(self, index: int, lda: Lda) -> np.ndarray:
         stream = self.statistics.layout.streams[index]
@@ -107,6 +109,14 @@ class TiedCovarianceEmission:
         return np.hstack([model.means for model in self.streams])
 
     @cached_property
+    def directions(self) -> np.ndarray:
+        """(columns, embedding_width) each state's mean embedding, of length one. The background's is zero."""
+        sums, frames = self.statistics.embeddings, self.statistics.frames[:, None]
+        sums = sums + self.config.word_relevance * self._by_word(sums) / (self._by_word(frames) + 1)
+        directions = sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-12)
+        return np.pad(directions, ((0, 1), (0, 0))).astype(np.float32)
+
+    @cached_property
     def spans(self) -> tuple[slice, ...]:
         """Where each stream lies in one permutation of a prepared frame."""
         ends = np.cumsum([len(prior.precision) for prior in self.stream_priors]).tolist()
@@ -126,20 +136,21 @@ class TiedCovarianceEmission:
         return matrix.reshape(layout.width, -1), offset, witness
 
     def prepare(self, observations: np.ndarray, previous: np.ndarray | None = None) -> np.ndarray:
-        """(frames, permutations, directions) projected; NaN where a stream is missing."""
+        """(frames, permutations, directions) the streams projected, NaN where missing; then the embedding."""
         matrix, offset, witness = self._projection
         rows = observations[:, : len(matrix)]
         missing = np.isnan(rows)
         prepared = (np.where(missing, 0, rows) @ matrix).reshape(len(rows), *witness.shape) - offset
         prepared[missing.take(witness, axis=1)] = np.nan
-        return prepared.astype(np.float32, copy=False)
+        return np.concatenate(
+            [prepared, self.statistics.layout.embeddings(observations)], 2, dtype=np.float32
+        )
 
     def by_permutation(self, prepared: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
         """(frames, permutations, columns) log-likelihoods, each permutation's own log weight included."""
-        flat = prepared.reshape(-1, prepared.shape[-1])
+        flat, config = prepared.reshape(-1, prepared.shape[-1]), self.config
         n_columns = len(self.words) + 1 if columns is None else len(columns)
-        totals = np.empty((*prepared.shape[:2], n_columns), np.float32)
-        totals[:] = self.statistics.layout.log_weights[:, None]
+        totals = np.zeros((len(flat), n_columns), np.float32)
         background = n_columns - 1 if columns is None or columns[-1] == len(self.words) else -1
         for span, model, prior in zip(self.spans, self.streams, self.stream_priors, strict=True):
             means, terms = model.means, model.terms
@@ -147,10 +158,17 @@ class TiedCovarianceEmission:
                 means, terms = means[columns], terms.take(columns, axis=1)
             present = np.isfinite(flat[:, span.start])
             points = flat[present, span]
-            table = _log_density_table(points.shape[1], self.config.heavy_tails, self.config.tail_degrees)
-            floor = -self.config.max_stream_cost if self.config.heavy_tails else -np.inf
-            arguments = points, points @ means.T, terms, prior.lda.variances, table, floor, background
-            _add_stream(totals.reshape(len(flat), n_columns), present, *arguments)
+            table = _log_density_table(points.shape[1], config.heavy_tails, config.tail_degrees)
+            costs = config.max_stream_cost if config.heavy_tails else np.inf, float(config.outlier_cost)
+            arguments = points, points @ means.T, terms, prior.lda.variances, table, *costs, background
+            _add_stream(totals, present, *arguments)
+        totals *= config.stream_weight
+        if (embeddings := config.embedding_precision * flat[:, self.spans[-1].stop :]).size:
+            totals += embeddings @ (self.directions if columns is None else self.directions[columns]).T
+            states = totals if background < 0 else totals[:, :background]
+            states -= config.background_cosine * np.linalg.norm(embeddings, axis=1, keepdims=True)
+        totals = totals.reshape(*prepared.shape[:2], n_columns)
+        totals += self.statistics.layout.log_weights[:, None].astype(np.float32)
         return totals
 
     def log_likelihoods(self, prepared: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
@@ -175,7 +193,8 @@ class TiedCovarianceEmission:
         weights = posteriors[:, None, : len(states)] * (best == np.arange(len(layout.orders))[:, None])
         used = weights.sum(axis=2) > 1e-6
         sequences = (np.zeros(len(used)) if sequences is None else sequences)[np.nonzero(used)[0]]
-        statistics.add(layout.permuted(observations)[used], sequences, states, weights[used])
+        rows, embeddings = layout.permuted(observations)[used], layout.embeddings(observations)[used]
+        statistics.add(rows, embeddings, sequences, states, weights[used])
 
     def maximised(self, statistics: Accumulator) -> Self:
         total = statistics.total()
@@ -187,7 +206,7 @@ class TiedCovarianceEmission:
             total -= 0.5 * ((model.means[:-1] - prior.means) ** 2 @ prior.precision).sum()
             presence = np.array([prior.presence, 1 - prior.presence]) * model.terms[1:, :-1]
             total += self.config.presence_relevance * presence.sum()
-        return self.acoustic_scale * float(total)
+        return self.acoustic_scale * self.config.stream_weight * float(total)
 
 
 @cache
@@ -217,7 +236,8 @@ def _add_stream(
     terms: np.ndarray,
     variances: np.ndarray,
     table: np.ndarray,
-    floor: float,
+    max_cost: float,
+    outlier_cost: float,
     background: int,
 ) -> None:
     """Add one stream's log-likelihood ratios. `points` and `products` have a row for each present frame."""
@@ -240,7 +260,7 @@ def _add_stream(
             ratio = (
                 _look_up(table, (square - 2 * product[column] + terms[0, column]) * per_square) - reference
             )
-            total[column] += max(ratio, floor) + terms[1, column]
+            total[column] += max(max(ratio, -max_cost) + terms[1, column], terms[2, column] - outlier_cost)
         if background >= 0:
             total[background] += terms[1, background]
         row += 1
