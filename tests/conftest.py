@@ -1,11 +1,14 @@
 import os
 import signal
+import sys
 from pathlib import Path
 
 import pytest
 
 # As the command does, before NumPy loads: with small matrices, further threads only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# For `benchmarks` and `pretraining`, which are not installed.
+sys.path.append(str(Path(__file__).parents[1]))
 
 
 def pytest_configure():

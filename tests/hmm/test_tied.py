@@ -35,7 +35,7 @@ def sequences(random, count, means):
 def pooled(pairs):
     sums = Accumulator(SufficientStatistics.empty(LAYOUT, 6))
     for rows, states in pairs:
-        sums.add(rows.astype(float), np.zeros(len(rows)), np.arange(6), np.eye(6)[states])
+        sums.add(rows.astype(float), rows[:, :0], np.zeros(len(rows)), np.arange(6), np.eye(6)[states])
     return sums.total()
 
 
@@ -114,3 +114,32 @@ def test_one_constant_example_and_empty_states_stay_finite():
     emission = baum_welch(training_set([(rows, [0])]), start, flat_start=True, tolerance=None).emission
     far = np.random.default_rng(0).normal(0, 100, (5, 8)).astype(np.float32)
     assert np.isfinite(emission.log_likelihoods(emission.prepare(np.vstack([rows, far])))).all()
+
+
+def test_an_embedding_adds_a_spherical_gaussian_ratio_and_nothing_where_it_is_missing():
+    def unit(vectors):
+        return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+
+    random = np.random.default_rng(0)
+    pairs = list(sequences(random, 10, random.normal(size=(6, 8))))
+    rows, states = (np.concatenate(part) for part in zip(*pairs, strict=True))
+    embeddings = unit(random.normal(size=(6, 2, 5))[states] + random.normal(0, 0.3, (len(rows), 2, 5)))
+    embeddings[3] = 0
+    sums = Accumulator(SufficientStatistics.empty(replace(LAYOUT, embedding_width=5), 6))
+    sums.add(rows.astype(float), embeddings[:, 0], np.zeros(len(rows)), np.arange(6), np.eye(6)[states])
+    config = replace(GAUSSIAN, word_relevance=0, stream_weight=0.5, embedding_precision=20)
+    emission = TiedCovarianceEmission(sums.total(), WORDS, config=config)
+    prepared = emission.prepare(np.c_[rows, embeddings.reshape(len(rows), -1)])
+    added = emission.by_permutation(prepared) - emission.by_permutation(emission.prepare(rows))
+
+    cosine = config.background_cosine
+    background = multivariate_normal([cosine, np.sqrt(1 - cosine**2), 0, 0, 0], 1 / 20).logpdf(np.eye(5)[0])
+    for state in range(6):
+        own = multivariate_normal(unit(embeddings[states == state, 0].sum(axis=0)), 1 / 20)
+        expected = own.logpdf(embeddings) - background
+        expected[3] = 0
+        np.testing.assert_allclose(added[..., state], expected, atol=1e-3)
+    assert not added[..., 6].any()
+    for columns in [1, 4], [1, 6]:
+        found = emission.by_permutation(prepared, np.array(columns))
+        np.testing.assert_allclose(found, emission.by_permutation(prepared)[..., columns], atol=1e-4)

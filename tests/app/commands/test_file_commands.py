@@ -18,6 +18,7 @@ import srt
 from acted_signs import recording, rest, story, write_clips
 from click.testing import CliRunner
 from drawn_hand import sign_pictures, write_video
+from model_files import VERSION_1
 from other_formats import write_parquet, write_pose
 from PIL import Image
 from running import run
@@ -92,6 +93,34 @@ def test_train_names_the_clips_when_none_shows_a_hand():
     recording(rest(2)).save("dark/a/1.npz")
     first, second = call("train dark -o a.model", status=1).stderr.splitlines()
     assert "1.npz: no hand was seen" in first and second.startswith("Error: dark: ")
+
+
+def test_a_model_trained_with_no_encoder_owes_nothing_to_wlasl():
+    call("train clips -o free.model --encoder none")
+    app.train("clips", encoder=False).save("api.model")
+    for name, has_encoder in ("free.model", False), ("api.model", False), ("my.model", True):
+        with np.load(name) as arrays:
+            assert any(it.startswith(("encoder", "embedding", "exemplar")) for it in arrays) == has_encoder
+        assert ("WLASL" in load_model(name).credit) == has_encoder
+        assert app.classify("clip.npz", name).sign == "hello"
+
+
+def test_train_adds_to_a_version_1_model():
+    shutil.copy(VERSION_1, "old.model")
+    write_clips(Path("more"), signs=("peace",))
+    call("train more --from old.model -o both.model")
+    assert load_model("both.model").examples == {"hello": 3, "peace": 4, "thanks": 3, "yes": 3}
+    story("peace", seed=5).save("peace.npz")
+    assert [it["sign"] for it in objects("classify clip.npz peace.npz -m both.model")] == ["hello", "peace"]
+
+
+@pytest.mark.parametrize(("model", "top", "count"), [("asl", 1, 1), ("asl", 60, 60), ("my.model", 9, 3)])
+def test_classify_lists_as_many_candidates_as_are_asked_for(model, top, count):
+    signs, probabilities = zip(*app.classify("clip.npz", model, top=top).candidates, strict=True)
+    assert len(set(signs)) == count and list(probabilities) == sorted(probabilities, reverse=True)
+    line = f"classify clip.npz -m {model} --top {top}"
+    assert tuple(it["sign"] for it in objects(line)[0]["candidates"]) == signs
+    assert tuple(it.split(maxsplit=2)[2] for it in call(line).stdout.splitlines()[1:]) == signs
 
 
 def test_train_adds_to_a_copy_of_a_model():
@@ -170,6 +199,9 @@ def test_a_model_replaces_a_model_and_a_report_a_report_unless_it_is_read_only(l
         "train clips",
         "train clips -o clip.mp4",
         "train clips -o a.model --from my.model --prior none",
+        "train clips -o a.model --from my.model --encoder none",
+        "evaluate clips -m my.model --encoder none",
+        "classify clip.npz -m my.model --top 0",
         "classify -m my.model",
         "classify clip.npz -m my.model --sensitivity nan",
         "transcribe story.npz -m my.model -o a.doc",
@@ -217,6 +249,8 @@ def test_an_intact_file_in_the_wrong_place_is_called_what_it_is(line, message):
         lambda: app.train({}),
         lambda: app.train(["clip.npz"]),
         lambda: app.train("clips", base=3),
+        lambda: app.train("clips", base="my.model", encoder=False),
+        lambda: app.classify("clip.npz", "my.model", top=0),
         lambda: app.learn_prior(),
         lambda: app.load(None),
         lambda: app.classify(np.zeros(3), "my.model"),

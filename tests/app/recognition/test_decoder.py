@@ -1,10 +1,34 @@
+from functools import partial
+from pathlib import Path
+
 import numpy as np
 import pytest
-from acted_signs import pose, recording, rest, signed, story
+from acted_signs import examples, pose, recording, rest, signed, story
 
+from signtrellis.app.recognition.classify import classify_recording
+from signtrellis.app.recognition.config import DecoderConfig
 from signtrellis.app.recognition.decoder import Decoder, transcribe_recording
 from signtrellis.app.recognition.grammars import load_grammar
+from signtrellis.app.recognition.model_file import load_model
+from signtrellis.app.recognition.training import train_model
 from signtrellis.features.errors import SigntrellisError
+from signtrellis.features.recording import Recording
+from signtrellis.hmm.grammar import parse_grammar
+
+
+@pytest.fixture(scope="module")
+def asl():
+    return load_model("asl")
+
+
+@pytest.fixture(scope="module")
+def demo():
+    """Clips by other signers, of which `asl` is sure of some and unsure of others."""
+    return {it.stem: Recording.load(it) for it in sorted(Path(__file__).parents[3].glob("data/demo/*.npz"))}
+
+
+def any_of(model, signs=None):
+    return parse_grammar(" | ".join(f'"{sign}"' for sign in signs or model.signs), model.signs)
 
 
 def signs(detections):
@@ -99,3 +123,56 @@ def test_a_grammar_with_an_unknown_sign_names_its_file(model, tmp_path):
         load_grammar(tmp_path / "odd.grammar", model)
     with pytest.raises(SigntrellisError, match="no sentences"):
         load_grammar("learned", model)
+
+
+def test_a_reported_sign_is_as_likely_as_the_sensitivity_demands(asl, demo):
+    def classified(clip, **options):
+        sign, candidates = classify_recording(asl, clip, **options)
+        return [candidates[0].probability] if sign else []
+
+    def streamed(clip, **options):
+        return [found.confidence for found in transcribe_recording(asl, clip, **options)]
+
+    for reported in classified, streamed, partial(streamed, grammar=any_of(asl, demo)):
+        strict, usual, keen = (
+            [probability for clip in demo.values() for probability in reported(clip, **options)]
+            for options in ({"sensitivity": 0.15}, {}, {"sensitivity": 0.95})
+        )
+        assert min(strict) >= 0.85 > min(usual) >= 0.5 > min(keen) >= 0.05
+
+
+def test_a_grammar_that_lists_every_sign_reports_what_no_grammar_reports(asl, demo):
+    grammar = any_of(asl)
+    for clip in *demo.values(), story("left", "peace", "right"):
+        assert signs(transcribe_recording(asl, clip, grammar=grammar)) == signs(
+            transcribe_recording(asl, clip)
+        )
+
+
+def test_a_grammar_does_not_turn_a_forbidden_sign_or_a_non_sign_into_one_that_it_allows(model, asl, demo):
+    assert transcribe_recording(model, story("hello", "left"), grammar=any_of(model, ["thanks", "yes"])) == []
+    for sign in "eat", "please", "sorry", "walk":
+        others = any_of(asl, [it for it in asl.signs if it != sign])
+        assert transcribe_recording(asl, demo[sign], grammar=others) == []
+
+
+def test_a_grammar_settles_a_near_tie(model):
+    twins = train_model([it._replace(signs=("hi",)) for it in examples("hello", seed=5)], base=model).model
+    clip = story("hello", "yes")
+    assert transcribe_recording(twins, clip, sensitivity=1)[0].confidence < 0.75
+    for twin in "hello", "hi":
+        found = transcribe_recording(twins, clip, grammar=parse_grammar(f"{twin} yes", twins.signs))
+        assert signs(found) == [twin, "yes"] and found[0].confidence > 0.85
+
+
+def test_the_belief_is_never_high_for_a_sign_that_is_then_rejected(asl, demo):
+    def broken_promises(**settings):
+        for clip in demo.values():
+            decoder, shown, found = Decoder(asl, config=DecoderConfig(**settings)), set(), []
+            for frame in clip:
+                found += decoder.push(frame)
+                shown |= {sign for sign, probability in decoder.belief.leading if probability >= 0.9}
+            yield from shown.difference(signs(found + decoder.finish()))
+
+    assert not any(broken_promises())
+    assert any(broken_promises(undecided_belief=1))

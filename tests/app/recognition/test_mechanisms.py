@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from acted_signs import examples, pose, recording, rest, signed, story
+from acted_signs import examples, hand, pose, recording, rest, signed, story
 
-from signtrellis.app.recognition.calibration import CalibrationSample, fit_weights
+from benchmarks.corpora import backwards
 from signtrellis.app.recognition.classify import classify_recording
-from signtrellis.app.recognition.config import DecoderConfig, MirrorConfig, ModelConfig, TrainingConfig
+from signtrellis.app.recognition.config import DEFAULT_TRAINING, DecoderConfig, MirrorConfig, TrainingConfig
 from signtrellis.app.recognition.decoder import Decoder, transcribe_recording
-from signtrellis.app.recognition.observations import observe, trimmed
-from signtrellis.app.recognition.rescoring import FEATURES, INITIAL_WEIGHTS, score_segment
+from signtrellis.app.recognition.observations import embedded, observe, trimmed
+from signtrellis.app.recognition.segment_features import FEATURES, score_segment
 from signtrellis.app.recognition.training import train_model
 from signtrellis.app.types import Example
 from signtrellis.features.recording import Recording
@@ -20,14 +20,23 @@ SIGNS = ("hello", "thanks", "yes", "peace")
 NO_MIRROR_EVIDENCE = MirrorConfig(fit_scale=0, dominance_scale=0)
 
 
-def trained(clips=None, prior="shipped", **settings):
-    config = TrainingConfig(model=ModelConfig(**settings))
-    return train_model(clips or examples(*SIGNS), prior=prior, config=config).model
+def trained(clips=None, prior="shipped", encoder=True, **settings):
+    own = DEFAULT_TRAINING.model if encoder else DEFAULT_TRAINING.model_without_encoder
+    own = replace(own, **settings)
+    config = TrainingConfig(model=own, model_without_encoder=own)
+    return train_model(clips or examples(*SIGNS), prior=prior, encoder=encoder, config=config).model
+
+
+def without_feature(model, name):
+    return replace(
+        model, weights=np.where(np.arange(len(FEATURES)) == FEATURES.index(name), 0, model.weights)
+    )
 
 
 def fit(model, sign, clip):
     """The sign's log-likelihood ratio, in nats a step."""
-    return score_segment(model.vocabulary, trimmed(observe(clip))).fits[model.chain(sign)]
+    rows = embedded(trimmed(observe(clip))[:, None], model.vocabulary.encoder)
+    return score_segment(model.vocabulary, rows, 0, []).fits[0, model.chain(sign)]
 
 
 def log_odds(model, sign, clip):
@@ -42,15 +51,16 @@ def test_between_take_covariance_forgives_an_offset_like_those_between_the_takes
     clips = [Example(shifted(sign, 0.004 * n, n), (sign,)) for sign in SIGNS for n in range(4)]
     on, off = (
         fit(model, "yes", shifted("yes", 0.006)) - fit(model, "yes", shifted("yes", 0.03))
-        for model in (trained(clips, None), trained(clips, None, between_sequence_weight=0))
+        for model in (trained(clips, None, False), trained(clips, None, False, between_sequence_weight=0))
     )
     assert 0 < on < 0.75 * off
 
 
-def test_heavy_tails_limit_the_harm_of_one_bad_frame(model):
+def test_heavy_tails_limit_the_harm_of_one_bad_frame():
     hands = pose("yes", 1)
     clean, glitch = recording(hands), recording(hands[:7], pose("hello", 1, palm=0.2)[:1], hands[8:])
-    on, off = (fit(it, "yes", clean) - fit(it, "yes", glitch) for it in (model, trained(heavy_tails=False)))
+    models = (trained(encoder=False, outlier_cost=1e4, heavy_tails=it) for it in (True, False))
+    on, off = (fit(it, "yes", clean) - fit(it, "yes", glitch) for it in models)
     assert 0 < on < 0.75 * off
 
 
@@ -58,7 +68,7 @@ def test_a_hand_that_the_tracker_calls_the_other_one_still_fits(model):
     clip = story("thanks")
     swapped = Recording(clip.time, clip.hands[:, ::-1], clip.face)
     assert classify_recording(model, swapped, hand="right").sign == "thanks"
-    assert classify_recording(trained(swap_cost=1e4), swapped, hand="right").sign is None
+    assert log_odds(model, "thanks", swapped) > log_odds(trained(swap_cost=1e4), "thanks", swapped) + 4
 
 
 def test_rescoring_features_count_against_a_sign_that_is_made_backwards(model):
@@ -70,14 +80,55 @@ def test_rescoring_features_count_against_a_sign_that_is_made_backwards(model):
     assert on > 2 * off > 0
 
 
-def test_the_duration_penalty_counts_against_a_segment_far_shorter_than_its_sign(model):
-    def no_sign_odds(seconds, **settings):
-        clip = recording(rest(1), pose("peace", seconds), rest(1))
-        (found,) = transcribe_recording(model, clip, sensitivity=1, config=DecoderConfig(**settings))
-        return (1 - found.confidence) / found.confidence
+@pytest.mark.parametrize("sign", ["hello", "thanks"])
+def test_a_directed_sign_played_backwards_is_rejected(model, sign):
+    clip = backwards(story(sign))
+    assert classify_recording(model, clip).sign is None
+    assert transcribe_recording(model, clip) == []
+    assert log_odds(model, sign, clip) < log_odds(without_feature(model, "backwards"), sign, clip) - 1
 
-    assert no_sign_odds(0.35) > 5 * no_sign_odds(0.35, duration_exponent=0)
-    assert no_sign_odds(1) == no_sign_odds(1, duration_exponent=0)
+
+def test_the_duration_penalty_counts_against_a_segment_far_shorter_than_its_sign(model):
+    def gain(seconds):
+        clip = recording(pose("peace", seconds))
+        return log_odds(model, "peace", clip) - log_odds(without_feature(model, "too short"), "peace", clip)
+
+    assert gain(0.35) < -np.log(5)
+    assert gain(1) == pytest.approx(0, abs=0.01)
+
+
+def test_an_idle_second_hand_is_overlooked(model):
+    clip = story("thanks")
+    hands = clip.hands.copy()
+    hands[:, 1] = hand((-0.25, 0.15), 0.5, (1, 1, 0, 0, 1)) * (-1, 1, 1)
+    clip = Recording(clip.time, hands, clip.face)
+    assert classify_recording(model, clip).sign == "thanks"
+    assert [it.sign for it in transcribe_recording(model, clip)] == ["thanks"]
+    assert log_odds(model, "thanks", clip) > log_odds(trained(idle_speed=0), "thanks", clip) + 0.5
+
+
+def test_fidgeting_makes_no_sign_likelier_and_signing_does_not(model):
+    def added_doubt(before):
+        clip, odds = recording(before, rest(0.5), signed("hello"), rest(1)), []
+        for it in model, without_feature(model, "fidgeting"):
+            found = transcribe_recording(it, clip)[-1]
+            odds.append(np.log(found.confidence / (1 - found.confidence)))
+        return odds[1] - odds[0]
+
+    fidget = [hand((0.1 * np.sin(step / 3), 0.1), step / 5, (0, 0, 0, 1, 1)) for step in range(60)]
+    assert added_doubt(fidget) > 0.1
+    assert added_doubt(fidget + rest(30)) == pytest.approx(0, abs=0.02)
+    assert added_doubt(signed("yes")) == pytest.approx(0, abs=0.05)
+
+
+def test_a_sign_is_likelier_just_after_another(model):
+    def gain(gap):
+        clip = story("yes", "hello", gap=gap)
+        on, off = (transcribe_recording(it, clip)[-1] for it in (model, without_feature(model, "signing")))
+        return np.log((1 - off.confidence) / (1 - on.confidence))
+
+    assert gain(0.5) > 0.1
+    assert gain(30) == pytest.approx(0, abs=0.02)
 
 
 def test_a_stream_learns_the_signers_hand_and_follows_a_change_of_signer(model):
@@ -105,21 +156,3 @@ def test_training_mirrors_the_takes_of_a_left_handed_minority():
     for mirror, is_same in (MirrorConfig(), True), (NO_MIRROR_EVIDENCE, False):
         means = train_model(mixed, config=TrainingConfig(mirror=mirror)).model.vocabulary.statistics.means
         assert np.allclose(means, expected, atol=0.01) == is_same
-
-
-def test_fit_weights_recovers_the_weights_behind_the_samples():
-    random = np.random.default_rng(0)
-    true, samples = random.normal(0, 0.5, len(FEATURES)), []
-    for size in random.integers(2, 8, 3000):
-        features = random.normal(size=(size, len(FEATURES)))
-        chosen = np.argmax(features @ true + random.gumbel(size=size))
-        samples.append(CalibrationSample(features, np.arange(size) == chosen, 1.0))
-    config = TrainingConfig()
-    assert fit_weights(samples, INITIAL_WEIGHTS, config) == pytest.approx(true, abs=0.15)
-    held = replace(config, l2_penalty=1e8, bias_l2_penalty=1e8)
-    assert fit_weights(samples, INITIAL_WEIGHTS, held) == pytest.approx(INITIAL_WEIGHTS, abs=1e-3)
-
-
-def test_training_calibrates_on_held_out_takes(model):
-    held = train_model(examples(*SIGNS), config=TrainingConfig(l2_penalty=1e8, bias_l2_penalty=1e8)).model
-    assert not np.allclose(model.weights, held.weights, atol=1e-3)

@@ -5,6 +5,7 @@ from acted_signs import examples, pose, recording, rest, signed, story
 from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.decoder import transcribe_recording
 from signtrellis.app.recognition.grammars import load_grammar
+from signtrellis.app.recognition.model_file import load_model
 from signtrellis.app.recognition.observations import observe, trimmed
 from signtrellis.app.recognition.training import train_model
 from signtrellis.app.types import BACKGROUND, Example
@@ -89,17 +90,27 @@ def test_a_hand_that_drops_out_is_recognised(model):
     assert named(model, change=flickering) == SIGNS
 
 
-def test_opposite_sweeps_switch_the_mirror_off():
-    model, notes = train_model(examples("left", "right", "yes"))
-    assert not model.mirrors
+def one_way(model):
+    return {sign for sign in model.signs if model.vocabulary.one_way[model.chain(sign)]}
+
+
+def test_opposite_sweeps_are_one_way_and_the_other_signs_are_still_read_in_the_mirror(tmp_path):
+    model, notes = train_model(examples("left", "right", "thanks"))
+    model.save(tmp_path / "saved.model")
+    assert one_way(model) == one_way(load_model(tmp_path / "saved.model")) == {"left", "right"}
+    assert one_way(train_model(examples("peace"), base=model).model) == {"left", "right"}
+    assert named(model, ["thanks"], Recording.mirrored) == ("thanks",)
+    assert named(model, ["left"], Recording.mirrored) != ("left",)
+    assert named(model, ("left", "right"), Recording.mirrored, hand="left") == ("left", "right")
+    assert "left" not in [it.sign for it in transcribe_recording(model, story("left").mirrored())]
     assert any("'left' and 'right' mirror each other" in note for note in notes)
     assert named(model, ("left", "right")) == ("left", "right")
 
 
-def test_one_sign_in_either_hand_switches_the_mirror_off():
+def test_one_sign_in_either_hand_makes_two_one_way_signs():
     other = [example._replace(signs=("other",)) for example in in_mirror(examples("hello", seed=5))]
     model = train_model([*examples("hello", "yes"), *other]).model
-    assert not model.mirrors
+    assert one_way(model) == {"hello", "other"}
     assert named(model, ["hello"], Recording.mirrored) == ("other",)
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 from acted_signs import story
+from model_files import save_as_version_1
 
 from signtrellis import app
-from signtrellis.app.recognition import model_file, training
+from signtrellis.app.recognition import container, model_file, pretrained, training
 from signtrellis.app.teaching.folder import TakeFolder
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -92,11 +93,12 @@ def test_every_command_sees_a_take_that_was_never_learned(folder, cli, command):
 def test_a_new_recogniser_relearns_but_a_copy_does_not(folder, trainings, monkeypatch, tmp_path):
     shutil.copytree(FOLDER, "copy", copy_function=shutil.copyfile)
     assert examples("copy") and not trainings
-    monkeypatch.setattr(model_file, "VERSION", model_file.VERSION + 1)
+    monkeypatch.setattr(container, "VERSION", container.VERSION + 1)
     assert examples() == examples() and len(trainings) == 1
-    model_file.shipped_prior()._replace(credit="Another").save(tmp_path / "prior.npz")
-    monkeypatch.setattr(model_file, "MODELS", tmp_path)
-    assert examples() == {"hello": 2, "yes": 1} and len(trainings) == 2
+    for count, name in enumerate(("PRIOR", "ENCODER", "WEIGHTS"), 2):
+        (tmp_path / name).write_bytes(getattr(pretrained, name).read_bytes() + b" ")
+        monkeypatch.setattr(pretrained, name, tmp_path / name)
+        assert examples() == {"hello": 2, "yes": 1} and len(trainings) == count
 
 
 def test_deleted_takes_never_come_back(folder, teach, cli):
@@ -211,3 +213,20 @@ def test_a_version_1_model_that_was_trained_into_the_folder_keeps_its_signs(old_
     shutil.rmtree(FOLDER / "yes")
     (FOLDER / ".base/original.model").replace(MODEL)
     assert examples() == VERSION_1 | {"yes": 3}
+
+
+def test_a_version_1_folder_is_relearned_with_the_encoder_unless_it_has_a_version_1_base(old_folder):
+    assert not app.load(FOLDER).vocabulary.encoder
+    shutil.copytree(FIXTURES / "taught-v1", "own", ignore=shutil.ignore_patterns(".base", "*.model"))
+    takes = {sign: sorted(Path("own", sign).iterdir()) for sign in ("peace", "yes", "left", "_background")}
+    save_as_version_1(app.train(takes, encoder=False), "own/taught.model")
+    model = app.load("own")
+    assert model.vocabulary.encoder and model.examples == {"peace": 2, "yes": 1, "left": 1}
+    assert model_file.load_model("own").vocabulary.encoder
+
+
+def test_a_model_trained_into_the_folder_with_no_encoder_stays_without(folder, cli):
+    cli("train", FOLDER, "--encoder", "none", "-o", MODEL)
+    folder.add("peace", story("peace"))
+    model = app.load(FOLDER)
+    assert model.examples == {"hello": 2, "yes": 1, "peace": 1} and "WLASL" not in model.credit
