@@ -1,6 +1,6 @@
 """The recogniser's own speed, beside its peers in one run.
 
-python benchmarks/recognition_speed.py [frame] [training] [growth] [memory]
+python benchmarks/recognition_speed.py [frame] [training] [growth] [relearning] [memory]
 
 `training` needs the `benchmarks` extra.
 """
@@ -14,13 +14,14 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from corpora import load_corpus
+from corpora import first_signs, load_corpus
 
 from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.decoder import Decoder
 from signtrellis.app.recognition.model_file import load_model
 from signtrellis.app.recognition.pretrained import MODELS
 from signtrellis.app.recognition.training import train_model
+from signtrellis.app.teaching.folder import TakeFolder
 from signtrellis.features.recording import Recording
 
 DEMO = [Recording.load(path) for path in sorted((MODELS.parent / "data" / "demo").glob("*.npz"))]
@@ -49,7 +50,7 @@ def frame() -> None:
     stock = (
         1000 * seconds(lambda: frames.extend(len(stock_loop(video).time) for video in videos)) / sum(frames)
     )
-    for name in ("asl", "asl300"):
+    for name in ("asl", "asl300", "asl2000"):
         decoder = Decoder(load_model(name))
         begin = push_all(decoder, 1)
         ours = 1000 * seconds(lambda: push_all(decoder, 3, begin)) / (3 * sum(map(len, DEMO)))  # noqa: B023
@@ -75,23 +76,30 @@ def training() -> None:
 
 
 def growth() -> None:
-    examples = load_corpus("include50").examples
-    train_model(examples[::10])
-    once, tenfold = (seconds(lambda copies=copies: train_model(examples * copies)) for copies in (1, 10))
-    print(
-        f"training on {len(examples)} clips: {once:.1f} s; on ten times as many: {tenfold / once:.1f}x that"
-    )
-    # More signs than any corpus has: wlasl300's, under several names.
-    words = load_corpus("wlasl300").examples
+    words = load_corpus("wlasl2000").examples
     names = sorted({example.signs for example in words})
-    for size in (5, 100, 1000):
-        chosen = [(names[n % len(names)], (str(n),)) for n in range(size)]
-        renamed = [it._replace(signs=new) for old, new in chosen for it in words if it.signs == old]
-        start = time.perf_counter()
-        model = train_model(renamed).model
+    train_model(words[:30])
+    for size in (5, 100, len(names)):
+        chosen = set(names[:size])
+        examples, start = [it for it in words if it.signs in chosen], time.perf_counter()
+        model = train_model(examples).model
         trained = time.perf_counter() - start
         clip = np.median([seconds(lambda: classify_recording(model, it)) for it in DEMO])  # noqa: B023
-        print(f"{size} signs, {len(renamed)} clips: train {trained:.2f} s, classify one {1000 * clip:.1f} ms")
+        print(
+            f"{size} signs, {len(examples)} clips: train {trained:.2f} s, classify one {1000 * clip:.1f} ms"
+        )
+
+
+def relearning() -> None:
+    """What `teach` does after each take: learn the folder's takes again and save the model."""
+    for base in (None, "asl"):
+        with tempfile.TemporaryDirectory() as path:
+            folder = TakeFolder(Path(path))
+            if base:
+                folder.start_from(MODELS / f"{base}.model")
+            for example in first_signs(load_corpus("webcam").examples, 10, takes=3):
+                folder.add(example.signs[0], example.recording)
+            print(f"relearning 30 takes, base {base}: {min(seconds(folder.retrain) for _ in range(3)):.2f} s")
 
 
 def memory() -> None:
@@ -104,6 +112,6 @@ def memory() -> None:
 
 
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (memory, frame, growth, training)}
+    PARTS = {part.__name__: part for part in (memory, frame, growth, relearning, training)}
     for chosen in sys.argv[1:] or PARTS:
         PARTS[chosen]()

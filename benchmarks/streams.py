@@ -1,6 +1,6 @@
-"""Continuous signing and rejection, with default settings.
+"""Continuous signing, training on sentences, and adding a signer, with default settings.
 
-python benchmarks/streams.py [sfinge] [include50] [rejection] [sentences] [adaptation] [--peers]
+python benchmarks/streams.py [sfinge] [include50] [sentences] [adaptation] [--peers]
 
 With --peers, a classifier in a sliding window runs on the streams too.
 """
@@ -14,13 +14,11 @@ from itertools import groupby, product
 
 import numpy as np
 import peers
-from corpora import best_candidate, corpora_folder, joined, load_corpus
+from corpora import best_candidate, corpora_folder, first_signs, joined, load_corpus
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.metrics import roc_auc_score
 
 from signtrellis.app.evaluation.word_errors import total_word_errors
 from signtrellis.app.recognition.classify import classify_recording
-from signtrellis.app.recognition.config import DEFAULT_TRAINING
 from signtrellis.app.recognition.decoder import transcribe_recording
 from signtrellis.app.recognition.model import Model
 from signtrellis.app.recognition.observations import observe, raised
@@ -85,7 +83,7 @@ def sfinge(with_peer: bool) -> None:
             truth[row["name"]].append((row["sign"], float(row["start"]), float(row["end"])))
     training, streams = load_corpus("sfinge-gestures").examples, load_corpus("sfinge-streams").examples
 
-    def f1(found: list[list[Detection]]) -> float:
+    def count_hits(found: list[list[Detection]]) -> int:
         hits = 0
         for stream, detections in zip(streams, found, strict=True):
             unmet = list(truth[stream.name])
@@ -98,10 +96,17 @@ def sfinge(with_peer: bool) -> None:
                 if met:
                     unmet.remove(met[0])
                     hits += 1
-        return 2 * hits / (sum(map(len, found)) + sum(len(truth[stream.name]) for stream in streams))
+        return hits
+
+    def f1(found: list[list[Detection]]) -> float:
+        return 2 * count_hits(found) / (sum(map(len, found)) + sum(map(len, truth.values())))
 
     model, recordings = train_model(training).model, [stream.recording for stream in streams]
     print(f"sfinge-streams, event F1: {f1([transcribe_recording(model, it) for it in recordings]):.3f}")
+    five = train_model(first_signs(training, 5, takes=3)).model
+    found = [transcribe_recording(five, it) for it in recordings]
+    hits, events = count_hits(found), sum(event[0] in five.signs for own in truth.values() for event in own)
+    print(f"  five gestures, three takes: {hits} of {events} found, {sum(map(len, found)) - hits} false")
     if with_peer:
         score, setting = max((f1(found), setting) for setting, found in sliding_window(training, recordings))
         print(f"  sliding window {setting}: {score:.3f}")
@@ -129,33 +134,6 @@ def include50(with_peer: bool) -> None:
         print(f"  sliding window {setting}: {rate:.1%}")
 
 
-def rejection() -> None:
-    """Every other sign is taught. The score is the best candidate's probability."""
-    for name in ("include50", "dgs30", "lsa25"):
-        corpus, rows = load_corpus(name), []
-        taught = set(sorted({example.signs for example in corpus.examples})[::2])
-        for training, test in corpus.folds():
-            model = train_model([it for it in training if it.signs in taught]).model
-            for example in test:
-                result = classify_recording(model, example.recording)
-                sign, probability = best_candidate(result)
-                rows.append(
-                    (example.signs in taught, probability, result.sign is not None, sign in example.signs)
-                )
-        known, probability, accepted, right = map(np.array, zip(*rows, strict=True))
-        # Probabilities assume that untaught stretches are rare; here it is one in two.
-        weights, bins = (
-            np.where(known, 1, DEFAULT_TRAINING.untaught_weight),
-            np.minimum(probability * 10, 9).astype(int),
-        )
-        miscalibration = np.abs(np.bincount(bins, weights * (probability - right))).sum() / weights.sum()
-        print(
-            f"{name}, taught against untaught: AUROC {roc_auc_score(known, probability):.3f}; accepted "
-            f"{accepted[known].mean():.0%} and {accepted[~known].mean():.0%}; "
-            f"calibration error {miscalibration:.3f}"
-        )
-
-
 def _top_1(model: Model, test: Sequence[Example]) -> list[bool]:
     return [best_candidate(classify_recording(model, it.recording)).sign == it.signs[0] for it in test]
 
@@ -173,21 +151,20 @@ def sentences() -> None:
 
 
 def adaptation() -> None:
-    """Each lsa25 test signer shows a third of the signs once; the other signs are tested."""
-    corpus = load_corpus("lsa25")
-    signs = sorted({example.signs for example in corpus.examples})
-    for shots in (None, 3, 1):
+    """Each test signer adds one take of a third of the signs to a model of one take. The rest are tested."""
+    for name in ("lsa25", "home"):
         hits = defaultdict(list)
-        for training, test in corpus.folds(shots):
+        for training, test in load_corpus(name).folds(1):
             base = train_model(training).model
             for signer, third in product(sorted({example.signer for example in test}), range(3)):
                 own = [example for example in test if example.signer == signer]
-                shown = [next(it for it in own if it.signs == sign) for sign in signs[third::3]]
-                unshown = [example for example in own if example.signs not in signs[third::3]]
-                hits["before"] += _top_1(base, unshown)
-                hits["after"] += _top_1(train_model(shown, base=base).model, unshown)
-        figures = ", ".join(f"{when} {np.mean(it):.1%}" for when, it in hits.items())
-        print(f"lsa25, unshown signs, base of {shots or 'all'} a sign: {figures}")
+                signs = sorted({it.signs for it in own if it.signs[0] in base.signs})[third::3]
+                shown = [next(it for it in own if it.signs == sign) for sign in signs]
+                rest = [it for it in own if it.name not in {example.name for example in shown}]
+                for when, model in (("before", base), ("after", train_model(shown, base=base).model)):
+                    for example, hit in zip(rest, _top_1(model, rest), strict=True):
+                        hits["shown" if example.signs in signs else "other", when].append(hit)
+        print(f"{name}:", ", ".join(f"{it[0]} signs {it[1]} {np.mean(hits[it]):.1%}" for it in sorted(hits)))
 
 
 def main() -> None:
@@ -196,7 +173,7 @@ def main() -> None:
     parser.add_argument("--peers", action="store_true")
     options = parser.parse_args()
     parts = {part.__name__: partial(part, options.peers) for part in (sfinge, include50)}
-    parts |= {part.__name__: partial(part) for part in (rejection, sentences, adaptation)}
+    parts |= {part.__name__: partial(part) for part in (sentences, adaptation)}
     for chosen in options.parts or parts:
         parts[chosen]()
 

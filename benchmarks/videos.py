@@ -5,7 +5,6 @@ python benchmarks/videos.py
 
 from pathlib import Path
 
-from build_models import DEMO_SIGNS
 from corpora import corpora_folder, load_corpus
 
 from signtrellis.app.evaluation.word_errors import total_word_errors
@@ -62,18 +61,17 @@ def colours() -> Model:
 
 def words() -> None:
     clips = {path.stem: clip for path, clip in tracked("asl-words/*.mkv").items()}
-    model = train_model([it for it in load_corpus("wlasl300").examples if it.signs[0] in DEMO_SIGNS]).model
-    plain = sum(classify_recording(model, clips[it], sensitivity=1).sign == it for it in DEMO_SIGNS)
+    model = train_model([it for it in load_corpus("wlasl300").examples if it.signs[0] in clips]).model
+    plain = sum(classify_recording(model, clips[it], sensitivity=1).sign == it for it in model.signs)
     mirror = sum(
-        classify_recording(model, clips[it].mirrored(), sensitivity=1).sign == it for it in DEMO_SIGNS
+        classify_recording(model, clips[it].mirrored(), sensitivity=1).sign == it for it in model.signs
     )
-    print(f"asl-words, model of 11 signs: right sign first for {plain}; landmarks mirrored {mirror}")
+    print(f"asl-words, model of {len(model.signs)} signs: right sign first for {plain}; mirrored {mirror}")
     starter = load_model("asl")
     named = {word: classify_recording(starter, clip).sign for word, clip in clips.items()}
-    right = sum(named[word] == word for word in DEMO_SIGNS)
-    streamed = sum(in_stream(starter, clips[word]) == [word] for word in DEMO_SIGNS)
-    rejected = sum(sign is None for word, sign in named.items() if word not in DEMO_SIGNS)
-    print(f"asl-words, `asl` starter: {right} of 11 named ({streamed} in a stream), {rejected} of 3 rejected")
+    wrong = {word: sign for word, sign in named.items() if sign != word}
+    streamed = sum(in_stream(starter, clip) == [word] for word, clip in clips.items())
+    print(f"asl-words, `asl`: {len(clips) - len(wrong)} of {len(clips)} named ({streamed} streamed); {wrong}")
 
 
 def fingerspelling() -> Model:

@@ -3,7 +3,8 @@
 python -m pretraining.calibration
 
 Each vocabulary is taught from a few clips of signs that the encoder has not seen. It is then shown other
-clips of its signs, untaught signs and its signs played backwards, alone and joined into streams.
+clips of its signs, untaught signs, fidgeting, and its signs cut short or played backwards: alone, and
+joined into streams.
 """
 
 import json
@@ -47,7 +48,7 @@ VOCABULARIES = (
 )
 TESTS = 40  # taught clips for each vocabulary, and as many untaught ones
 # How often each kind of segment is taken to occur. This sets how readily signs are reported.
-SHARES = {"taught": 1.0, "untaught": 0.5, "backwards": 0.3, "stream": 0.5}
+SHARES = {"taught": 1.0, "untaught": 0.5, "backwards": 0.35, "fragment": 0.3, "stream": 1.0}
 L2_PENALTY = 1.0
 BACKWARDS_TESTS, FIDGETS = 10, 20
 DIRECTED = 0.5  # face widths between a stroke and its reverse
@@ -87,6 +88,12 @@ def stream_samples(model: Model, clips: Sequence[Example]) -> list[CalibrationSa
 
     Recorder(model).transcribe(stream)
     return samples
+
+
+def fragment(recording: Recording, random: Generator) -> Recording:
+    """About a fifth of a second from the middle of a clip."""
+    start = recording.time[-1] * random.uniform(0.3, 0.6)
+    return recording.between(start, start + random.uniform(0.15, 0.25))
 
 
 def has_direction(recording: Recording) -> bool:
@@ -131,12 +138,18 @@ def simulated(
             yield from clip_samples("untaught", model, example.recording, None)
         for example in [it for it in taught if has_direction(it.recording)][:BACKWARDS_TESTS]:
             yield from clip_samples("backwards", model, backwards(example.recording), None)
-        yield from stream_samples(model, some(taught[::2] + untaught[::4], TESTS))
+        for example in taught[::4]:
+            yield from clip_samples("fragment", model, fragment(example.recording, random), None)
+        yield from stream_samples(model, some(taught[::2] + untaught[::8], TESTS))
         if is_webcam:
             poses = [hands for it in untaught if len(hands := signer_centred(it.recording))]
             idle = [fidgeting(poses, random.uniform(2, 6), random) for _ in range(FIDGETS)]
             fidgets = [Example(as_recording(hands), ("",)) for hands in idle]
-            yield from stream_samples(model, some(taught[1::4] + fidgets, TESTS))
+            for hands in idle:
+                # A hand that shows for a moment.
+                yield from clip_samples("untaught", model, as_recording(hands[: random.integers(3, 8)]), None)
+            yield from stream_samples(model, some(taught[1::4] + fidgets[::2], TESTS))
+            yield from stream_samples(model, some(untaught[1::2] + fidgets, TESTS))
 
 
 def fit_weights(samples: Sequence[CalibrationSample], shares: dict[str, float] = SHARES) -> np.ndarray:

@@ -33,6 +33,7 @@ class ModelConfig(EmissionConfig):
     idle_share: float = 0.3  # of a segment's steps that must show a second hand, for it to count as idle
     idle_speed: float = 0.04  # face widths a step that it moves at most
     idle_distance: float = 0.9  # face widths that it keeps from the other hand
+    backwards_margin: float = 4.0  # nats a step; a segment that gains more played backwards is not the sign
     duration_share: float = 0.7  # of a sign's usual duration; a shorter segment counts as too short
     duration_limit: float = 15.0  # steps; a longer usual duration counts as this
 
@@ -79,7 +80,9 @@ class DecoderConfig:
     threshold_entry_cost: float = 100.0  # nats; high, because rescoring can still reject a segment
     alignment_width: int = 400  # states on each side of the likeliest place that forced alignment searches
     alignment_threshold_states: int = 1000  # the most states that its threshold model follows
-    fidget_memory: float = 4.0  # seconds over which raised hands with no sign make "no sign" likelier
+    context_memory: float = (
+        4.0  # seconds over which earlier signs, or fidgeting, make more of the same likelier
+    )
     undecided_belief: float = 0.45  # the most that the belief gives a sign which would not yet be reported
     belief_scale: float = 0.15  # acoustic scale of the forward filter; at 1 it jumps between 0 and 1
     wait_at_rest: int = 3  # steps from a sign's end to its report, with the hands down

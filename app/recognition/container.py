@@ -78,6 +78,10 @@ def encoder_arrays(encoder: Encoder) -> dict[str, np.ndarray]:
     return {_ENCODER + name: values.astype(np.float16) for name, values in encoder.weights.items()}
 
 
+def has_encoder(contents: Contents) -> bool:
+    return any(name.startswith((_ENCODER, "embeddings")) for name in contents.arrays)
+
+
 def read_encoder(contents: Contents) -> Encoder:
     names = [name for name in contents.arrays if name.startswith(_ENCODER)]
     weights = {

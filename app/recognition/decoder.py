@@ -56,6 +56,7 @@ class Decoder:
         self._steps: deque[tuple[float, np.ndarray]] = deque(maxlen=2 * config.max_lag)
         self._unexplained: deque[float] = deque(maxlen=2 * config.max_lag)
         """The times of the steps with a raised hand since the last reported sign."""
+        self._last_sign_end = -np.inf
         self._n_steps = 0
         self._now = 0.0
         self._decided: Segment | None = None
@@ -98,6 +99,7 @@ class Decoder:
         self._normaliser, self._filter = Normaliser(), BeliefFilter(self.model, self._config)
         self._steps.clear()
         self._unexplained.clear()
+        self._last_sign_end = -np.inf
         self._encoder_history.clear()
         self._belief = None
         return found
@@ -192,6 +194,7 @@ class Decoder:
         return found
 
     def _explain(self, until: float) -> None:
+        self._last_sign_end = until
         while self._unexplained and self._unexplained[0] <= until:
             self._unexplained.popleft()
 
@@ -225,9 +228,10 @@ class Decoder:
     def rescore(self, times: list[float], rows: np.ndarray, word: str) -> SegmentPosterior:
         """The posterior of a segment that Viterbi took for `word`. Calibration listens in on this."""
         earlier = np.array([time for time in self._unexplained if time < times[0]])
-        memory = self._config.fidget_memory
+        memory = self._config.context_memory
         fidgeting = float(np.exp((earlier - times[0]) / memory).sum() / (memory * RATE))
-        return rescore(self.model, rows, self.mirror, including=word, fidgeting=fidgeting)
+        signing = min(float(np.exp((self._last_sign_end - times[0]) / memory)), 1.0)
+        return rescore(self.model, rows, self.mirror, including=word, fidgeting=fidgeting, signing=signing)
 
 
 def transcribe_recording(model: Model, recording: Recording, **options: Any) -> list[Detection]:

@@ -16,6 +16,7 @@ from .container import (
     MOMENTS,
     Contents,
     encoder_arrays,
+    has_encoder,
     read_encoder,
     read_moments,
     write_contents,
@@ -56,6 +57,7 @@ IMPLIED_CONFIG = {
     "idle_share": 1.0,
     "idle_speed": 0.0,
     "idle_distance": 0.0,
+    "backwards_margin": 1e4,
     "duration_share": 0.7,
     "duration_limit": 15.0,
     "outlier_cost": 1e4,
@@ -163,7 +165,7 @@ def _read_vocabulary(contents: Contents) -> SignModels:
         contents.refuse("names")
     config, encoder = (
         _read_config(contents),
-        read_encoder(contents) if "embeddings" in contents.arrays else None,
+        read_encoder(contents) if has_encoder(contents) else None,
     )
     layout = stream_layout(config, encoder)
     lengths = contents.array("lengths", (len(names),), 1, config.max_states).astype(int)

@@ -73,7 +73,7 @@ def raised(rows: np.ndarray) -> np.ndarray:
 
 def any_raised(rows: np.ndarray) -> np.ndarray:
     """(steps,) whether either hand is raised."""
-    return raised(rows).any(axis=tuple(range(1, rows.ndim)))
+    return np.asarray(raised(rows).any(axis=tuple(range(1, rows.ndim))))
 
 
 def trimmed(rows: np.ndarray) -> np.ndarray:
@@ -101,7 +101,7 @@ def movement(rows: np.ndarray) -> np.ndarray:
 def has_idle_hand(rows: np.ndarray, config: ModelConfig) -> bool:
     """Whether the second hand in these (steps, features) rows is in view, hardly moves and stays apart."""
     both = raised(rows).all(axis=1)
-    if both.sum() < config.idle_share * len(rows):
+    if both.sum() <= config.idle_share * len(rows):
         return False
     apart = np.linalg.norm(rows[both, hand_features.PAIR], axis=1)
     return bool(

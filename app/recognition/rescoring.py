@@ -12,7 +12,7 @@ from ..types import BACKGROUND, Candidate
 from .handedness import MirrorPosterior, forbidden_readings, hand_dominance
 from .model import Model
 from .observations import embedded, has_idle_hand, without_second_hand
-from .segment_features import score_segment, segment_features
+from .segment_features import played_forwards, score_segment, segment_features
 
 
 class SegmentPosterior(NamedTuple):
@@ -42,11 +42,12 @@ def rescore(
     at_least: int = 0,
     including: str | None = None,
     fidgeting: float = 0.0,
+    signing: float = 0.0,
 ) -> SegmentPosterior:
     """The posterior of a segment's `embedded` (steps, hypotheses, features) rows, summed over the hypotheses.
 
     The model's N best chains are rescored, or `at_least` that many, and the sign `including` if given.
-    `fidgeting`, from 0 to 1, is how much a stream's hands have lately been raised without signing.
+    `fidgeting` and `signing`, from 0 to 1, are what came before it in a stream: see `segment_features`.
     """
     vocabulary, wanted = model.vocabulary, [] if including is None else [model.chain(including)]
     # Each mirror hypothesis whose second hand looks idle gives one more, without that hand.
@@ -70,10 +71,13 @@ def rescore(
     listed = np.ravel_multi_index((ranking.argmax(axis=0)[places], places), ranking.shape)
     entries = np.unravel_index(np.union1d(best, listed), ranking.shape)
 
-    features = segment_features(vocabulary, scores, entries, readings, fidgeting)
+    features = segment_features(vocabulary, scores, entries, readings, (fidgeting, signing))
     logits, names = features @ model.weights, [vocabulary.names[chain] for chain in scores.chains[entries[1]]]
+    probabilities = np.exp(logits - np.logaddexp.reduce(logits))[:-1] * played_forwards(
+        features, vocabulary.config
+    )
     found: dict[str, float] = {}
-    for name, probability in zip(names, np.exp(logits - np.logaddexp.reduce(logits)).tolist(), strict=False):
+    for name, probability in zip(names, probabilities.tolist(), strict=True):
         if name != BACKGROUND:
             found[name] = found.get(name, 0.0) + probability
     gain = float(scores.fits[ways[-1]].max() - scores.fits[0].max())

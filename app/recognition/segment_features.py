@@ -11,6 +11,7 @@ import numpy as np
 from ...features.hand_features import WIDTH, played_backwards
 from ...hmm.inference import forward_backward
 from ...hmm.jit import kernel
+from .config import ModelConfig
 from .exemplars import pooled
 from .observations import HANDSHAPE_STREAMS, LOCATION_STREAMS, any_raised, embedded, movement
 from .sign_models import SignModels
@@ -36,11 +37,15 @@ NO_SIGN_FEATURES = (
     "bias",
     "runners-up",  # their fit, because a clear picture makes every sign fit better
     "unseen",  # the share of the steps with no hand
+    "vocabulary size",  # its log, because the more signs there are, the likelier one fits by chance
     "fidgeting",  # the share of the last seconds of a stream with a hand raised and no sign reported
+    "signing",  # one just after a reported sign, and fading
 )
 FEATURES = SIGN_FEATURES + NO_SIGN_FEATURES
 # Log-likelihoods are divided, and cosines multiplied, so that every feature is of the order of one.
 _NATS, _COSINES = 10.0, 4.0
+# In signs. Below this range "runners-up" says enough, and calibration has no vocabulary above it.
+_LARGE = 30, 60
 
 
 class SegmentScores(NamedTuple):
@@ -87,11 +92,12 @@ def segment_features(
     scores: SegmentScores,
     entries: tuple[np.ndarray, ...],
     readings: np.ndarray,
-    fidgeting: float,
+    context: tuple[float, float],
 ) -> np.ndarray:
     """(entries + 1, len(FEATURES)) the features of these entries of `scores.fits`, and last of "no sign".
 
     `readings` is (hypotheses, 2): the first two features, which each hypothesis gives to all its entries.
+    `context` is the last two.
     """
     config, (hypotheses, places) = vocabulary.config, entries
     features = np.zeros((len(places) + 1, len(FEATURES)))
@@ -108,9 +114,16 @@ def segment_features(
         1.0,
         runners_up / _NATS,
         1 - any_raised(scores.rows).mean(),
-        fidgeting,
+        np.log(np.clip(vocabulary.is_sign.sum(), *_LARGE) / _LARGE[0]),
+        *context,
     )
     return features
+
+
+def played_forwards(features: np.ndarray, config: ModelConfig) -> np.ndarray:
+    """(entries,) the probability that each entry's sign was not made backwards, however well it fits."""
+    gains = _NATS * features[:-1, FEATURES.index("backwards")]
+    return (1 + np.tanh(config.backwards_margin - gains)) / 2
 
 
 def _fits_backwards(

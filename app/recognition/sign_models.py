@@ -121,7 +121,9 @@ class SignModels:
             columns = (np.cumsum(lengths) - lengths)[own, None] + np.arange(length + 1)
             columns[:, -1] = -1
             stacked = frames[..., columns].transpose(1, 2, 0, 3).reshape(-1, length + 1)
-            scores = forward(stacked, self.alone(chains[own[0]]), lengths=[steps] * (views * len(own)))
+            scores = forward(
+                stacked, _padded_chain(length, self.config), lengths=[steps] * (views * len(own))
+            )
             fits[:, own] = scores.log_likelihoods.reshape(views, -1) / steps
         return fits
 

@@ -21,6 +21,7 @@ from .pretrained import rescoring_weights, shipped_encoder, shipped_prior
 from .sign_models import SignModels
 
 _MOST_PAIRS_NAMED = 5
+_ENOUGH_CLIPS = 1000
 
 
 class Training(NamedTuple):
@@ -61,7 +62,7 @@ def train_model(
         return Training(base, notes)
     report(0.15)
 
-    mirror = MirrorPosterior.expecting(base.left_handed, config.mirror, certain=earlier.one_way.any())
+    mirror = MirrorPosterior.expecting(base.left_handed, config.mirror, certain=any(earlier.one_way))
     dominance = sum(hand_dominance(it.rows) for it in utterances)
     left_handed = mirror.updated(mirror.log_likelihood_ratio(dominance=dominance)).log_odds > 0
     if left_handed:
@@ -220,6 +221,9 @@ def _all_right_handed(
     suspect = [doubted and it.chains[0] in trained for it, doubted in zip(utterances, suspect, strict=True)]
     if not any(suspect):
         return utterances
+    # Of the other signs, a sample is enough to estimate the covariance.
+    needed = {it.chains[0] for it, doubted in zip(utterances, suspect, strict=True) if doubted}
+    trusted = [it for n, it in enumerate(trusted) if n < _ENOUGH_CLIPS or not needed.isdisjoint(it.chains)]
     vocabulary = flat_start(earlier, trusted, config, iterations=0) if trusted else earlier
 
     def likelier(clip: Utterance) -> Utterance:

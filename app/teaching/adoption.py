@@ -18,6 +18,9 @@ def adopted_base(
     `former_takes` counts the digests of those that the folder last learned. A sign with other examples as
     well is kept whole, and the result's `clips` stop its takes from counting again.
     """
+    # `train --encoder none` is a choice of terms, which learning the takes afresh would undo.
+    if foreign.clips and not foreign.vocabulary.encoder and (base is None or base.vocabulary.encoder):
+        return foreign
     inherited, inherited_clips = (base.examples, base.clips) if base else ({}, {})
     gained = Counter(foreign.examples) - Counter(inherited)
     if foreign.clips:

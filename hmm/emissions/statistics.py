@@ -90,6 +90,8 @@ class SufficientStatistics:
         return (1 - 0.9 / np.maximum(self.visits, 1)) @ self.seen
 
     def __add__(self, other: Self) -> Self:
+        if not self.frames.any():
+            return other
         mine, theirs = self.seen_by_column, other.seen_by_column
         share = theirs / np.maximum(mine + theirs, 1e-12)
         step = other.means - self.means

@@ -20,6 +20,7 @@ from .lda import Lda, Moments, fit_lda, moments_of
 from .statistics import Accumulator, SufficientStatistics
 
 _TABLE_SIZE, _TABLE_REACH = 4096, 64
+_BLOCK = 512  # frames
 
 
 class StreamPrior(NamedTuple):
@@ -138,13 +139,15 @@ class TiedCovarianceEmission:
     def prepare(self, observations: np.ndarray, previous: np.ndarray | None = None) -> np.ndarray:
         """(frames, permutations, directions) the streams projected, NaN where missing; then the embedding."""
         matrix, offset, witness = self._projection
-        rows = observations[:, : len(matrix)]
-        missing = np.isnan(rows)
-        prepared = (np.where(missing, 0, rows) @ matrix).reshape(len(rows), *witness.shape) - offset
-        prepared[missing.take(witness, axis=1)] = np.nan
-        return np.concatenate(
-            [prepared, self.statistics.layout.embeddings(observations)], 2, dtype=np.float32
-        )
+        layout, width = self.statistics.layout, len(offset)
+        prepared = np.empty((len(observations), len(witness), width + layout.embedding_width), np.float32)
+        # In blocks, so that a large corpus needs no large temporary arrays.
+        for block in (slice(first, first + _BLOCK) for first in range(0, len(observations), _BLOCK)):
+            missing = np.isnan(rows := observations[block, : layout.width])
+            streams = (np.where(missing, 0, rows) @ matrix).reshape(len(rows), *witness.shape) - offset
+            prepared[block, :, :width] = np.where(missing.take(witness, axis=1), np.nan, streams)
+            prepared[block, :, width:] = layout.embeddings(observations[block])
+        return prepared
 
     def by_permutation(self, prepared: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
         """(frames, permutations, columns) log-likelihoods, each permutation's own log weight included."""
