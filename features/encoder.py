@@ -16,7 +16,6 @@ GAP = 2 * max(DILATIONS)
 """After this many steps with no raised hand, nothing of the earlier steps is left."""
 HAND_INPUTS = hand_features.HANDSHAPES[0].stop
 MAX_DEVIATIONS = 5.0  # inputs are standardised, and cut off here
-_BLOCK = 256  # steps at a time, so that the layers stay in the processor's cache
 
 
 class Encoder:
@@ -33,14 +32,7 @@ class Encoder:
         An embedding has length one, or zero where no hand is raised. To continue a stream in a later call,
         pass the same `history` each time; it starts empty.
         """
-        history = {} if history is None else history
-        embeddings = np.zeros((*rows.shape[:2], self.width), np.float32)
-        for first in range(0, len(rows), _BLOCK):
-            self._embed_block(rows[first : first + _BLOCK], history, embeddings[first : first + _BLOCK])
-        return embeddings
-
-    def _embed_block(self, rows: np.ndarray, history: dict[int, np.ndarray], embeddings: np.ndarray) -> None:
-        weights = self.weights
+        weights, history = self.weights, {} if history is None else history
         hands = np.stack([rows[..., hand][..., :HAND_INPUTS] for hand in hand_features.HANDS], axis=2)
         raised = np.isfinite(hands[..., 0])
         shown = raised.any(axis=2)
@@ -52,7 +44,9 @@ class Encoder:
         codes[raised] = _silu(self._linear("hand_2", _silu(self._linear("hand_1", inputs))))
         pair = np.where(raised.all(axis=2, keepdims=True), rows[..., hand_features.PAIR], 0)
         pair /= np.sqrt(np.linalg.norm(pair, axis=2, keepdims=True) + 1e-3)
-        joined = np.concatenate([codes.reshape(*shown.shape, -1), pair, raised], axis=2, dtype=np.float32)
+        joined = np.concatenate(
+            [codes.reshape(*shown.shape, 2 * codes.shape[3]), pair, raised], axis=2, dtype=np.float32
+        )
         hidden = self._linear("join", joined[shown])
 
         for block, dilation in enumerate(DILATIONS):
@@ -67,7 +61,9 @@ class Encoder:
             )
             hidden += self._linear(f"down_{block}", _silu(self._linear(f"up_{block}", mixed[shown])))
         output = self._linear("output", _layer_norm(hidden))
+        embeddings = np.zeros((*shown.shape, self.width), np.float32)
         embeddings[shown] = output / (np.linalg.norm(output, axis=1, keepdims=True) + 1e-12)
+        return embeddings
 
     def _linear(self, name: str, inputs: np.ndarray) -> np.ndarray:
         outputs = inputs @ self.weights[name]

@@ -9,9 +9,11 @@ joined into streams.
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.random import Generator
 from scipy.optimize import minimize
 
@@ -48,7 +50,8 @@ VOCABULARIES = (
 )
 TESTS = 40  # taught clips for each vocabulary, and as many untaught ones
 # How often each kind of segment is taken to occur. This sets how readily signs are reported.
-SHARES = {"taught": 1.0, "untaught": 0.5, "backwards": 0.35, "fragment": 0.3, "stream": 1.0}
+SHARES = {"taught": 1.0, "untaught": 0.5, "backwards": 0.3, "fragment": 0.3, "stream": 1.0}
+SEEDS = (0, 1)  # Each draws other vocabularies.
 L2_PENALTY = 1.0
 BACKWARDS_TESTS, FIDGETS = 10, 20
 DIRECTED = 0.5  # face widths between a stroke and its reverse
@@ -74,20 +77,28 @@ def clip_samples(kind: str, model: Model, recording: Recording, sign: str | None
     return [sample_of(kind, rescore(model, rows, mirror), sign)] if len(rows) else []
 
 
-def stream_samples(model: Model, clips: Sequence[Example]) -> list[CalibrationSample]:
+class RecordingDecoder(Decoder):
+    """Keeps the times and the posterior of each segment that it rescores."""
+
+    def __init__(self, model: Model) -> None:
+        # Clips are joined at random, so they say nothing of whether signs come in runs.
+        super().__init__(model, config=replace(DEFAULT_DECODING, signing_bonus=0.0))
+        self.segments: list[tuple[list[float], SegmentPosterior]] = []
+
+    def rescore(self, times: list[float], rows: np.ndarray, word: str) -> SegmentPosterior:
+        self.segments.append((times, super().rescore(times, rows, word)))
+        return self.segments[-1][1]
+
+
+def stream_samples(model: Model, clips: Sequence[Example]) -> Iterator[CalibrationSample]:
     """The decoder's own segments of the joined clips. One is a sign only if it has a third of that clip."""
-    (stream, bounds), samples = joined(clips), []
-
-    class Recorder(Decoder):
-        def rescore(self, times: list[float], rows: np.ndarray, word: str) -> SegmentPosterior:
-            posterior, shared = super().rescore(times, rows, word), np.histogram(times, bounds)[0]
-            clip = clips[shared.argmax()]
-            is_whole = 3 * shared.max() >= len(trimmed(observe(clip.recording)))
-            samples.append(sample_of("stream", posterior, clip.signs[0] if is_whole else None))
-            return posterior
-
-    Recorder(model).transcribe(stream)
-    return samples
+    (stream, bounds), decoder = joined(clips), RecordingDecoder(model)
+    decoder.transcribe(stream)
+    for times, posterior in decoder.segments:
+        shared = np.histogram(times, bounds)[0]
+        clip = clips[shared.argmax()]
+        is_whole = 3 * shared.max() >= len(trimmed(observe(clip.recording)))
+        yield sample_of("stream", posterior, clip.signs[0] if is_whole else None)
 
 
 def fragment(recording: Recording, random: Generator) -> Recording:
@@ -174,8 +185,10 @@ def fit_weights(samples: Sequence[CalibrationSample], shares: dict[str, float] =
     return minimize(loss, np.zeros(features.shape[1]), jac=True, method="BFGS", tol=1e-2).x
 
 
-def samples_for(encoder: bool, config: TrainingConfig = DEFAULT_TRAINING) -> list[CalibrationSample]:
-    corpora, random = [by_sign(never_tested(name)) for name in FREE_CORPORA], np.random.default_rng(0)
+def samples_for(
+    encoder: bool, seed: int, config: TrainingConfig = DEFAULT_TRAINING
+) -> list[CalibrationSample]:
+    corpora, random = [by_sign(never_tested(name)) for name in FREE_CORPORA], np.random.default_rng(seed)
     corpora += [wlasl_signs()[1]] if encoder else []
     versions = [
         (at_a_webcam(signs, random) if webcam else signs, webcam)
@@ -186,10 +199,11 @@ def samples_for(encoder: bool, config: TrainingConfig = DEFAULT_TRAINING) -> lis
 
 
 def main() -> None:
-    weights = {
-        name: dict(zip(FEATURES, fit_weights(samples_for(encoder)).round(3).tolist(), strict=True))
-        for name, encoder in (("with the encoder", True), ("without the encoder", False))
-    }
+    weights = {}
+    for name, encoder in (("with the encoder", True), ("without the encoder", False)):
+        draws = Parallel(len(SEEDS))(delayed(samples_for)(encoder, seed) for seed in SEEDS)
+        fitted = fit_weights([sample for samples in draws for sample in samples])
+        weights[name] = dict(zip(FEATURES, fitted.round(3).tolist(), strict=True))
     WEIGHTS.write_text(json.dumps(weights, indent=2) + "\n")
 
 

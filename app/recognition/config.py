@@ -80,9 +80,8 @@ class DecoderConfig:
     threshold_entry_cost: float = 100.0  # nats; high, because rescoring can still reject a segment
     alignment_width: int = 400  # states on each side of the likeliest place that forced alignment searches
     alignment_threshold_states: int = 1000  # the most states that its threshold model follows
-    context_memory: float = (
-        4.0  # seconds over which earlier signs, or fidgeting, make more of the same likelier
-    )
+    fidget_memory: float = 4.0  # seconds over which raised hands with no sign make "no sign" likelier
+    signing_bonus: float = 0.5  # taken off the fidgeting just after a sign, since signs come in runs
     undecided_belief: float = 0.45  # the most that the belief gives a sign which would not yet be reported
     belief_scale: float = 0.15  # acoustic scale of the forward filter; at 1 it jumps between 0 and 1
     wait_at_rest: int = 3  # steps from a sign's end to its report, with the hands down

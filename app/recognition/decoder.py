@@ -228,10 +228,10 @@ class Decoder:
     def rescore(self, times: list[float], rows: np.ndarray, word: str) -> SegmentPosterior:
         """The posterior of a segment that Viterbi took for `word`. Calibration listens in on this."""
         earlier = np.array([time for time in self._unexplained if time < times[0]])
-        memory = self._config.context_memory
-        fidgeting = float(np.exp((earlier - times[0]) / memory).sum() / (memory * RATE))
-        signing = min(float(np.exp((self._last_sign_end - times[0]) / memory)), 1.0)
-        return rescore(self.model, rows, self.mirror, including=word, fidgeting=fidgeting, signing=signing)
+        memory = self._config.fidget_memory
+        fidgeting = np.exp((earlier - times[0]) / memory).sum() / (memory * RATE)
+        fidgeting -= self._config.signing_bonus * np.exp(min(self._last_sign_end - times[0], 0) / memory)
+        return rescore(self.model, rows, self.mirror, including=word, fidgeting=float(fidgeting))
 
 
 def transcribe_recording(model: Model, recording: Recording, **options: Any) -> list[Detection]:

@@ -16,7 +16,7 @@ _ORDERS, _SIGNS = map(
     np.stack,
     zip(*(hand_features.permutation(mirrored=False, swapped=it) for it in (False, True)), strict=True),
 )
-_CLIPS_AT_ONCE = 64
+_CLIPS_AT_ONCE, _STEPS_AT_ONCE = 64, 256  # enough to be fast, and few enough to need little memory
 LOCATION_STREAMS, HANDSHAPE_STREAMS, PAIR_STREAM = (0, 3), (1, 4), 6
 
 
@@ -45,10 +45,13 @@ def embedded(
     """
     if encoder is None:
         return rows
-    steps, hypotheses, width = rows.shape
-    views = (rows.take(_ORDERS, axis=2) * _SIGNS).reshape(steps, hypotheses * len(_ORDERS), width)
-    embeddings = encoder.embed(views, history).reshape(steps, hypotheses, len(_ORDERS) * encoder.width)
-    return np.concatenate([rows, embeddings], axis=2)
+    (steps, hypotheses, width), history = rows.shape, {} if history is None else history
+    result = np.empty((steps, hypotheses, width + len(_ORDERS) * encoder.width), np.float32)
+    result[..., :width] = rows
+    for block in (slice(first, first + _STEPS_AT_ONCE) for first in range(0, steps, _STEPS_AT_ONCE)):
+        views = (rows[block].take(_ORDERS, axis=2) * _SIGNS).reshape(-1, hypotheses * len(_ORDERS), width)
+        result[block, :, width:] = encoder.embed(views, history).reshape(len(views), hypotheses, -1)
+    return result
 
 
 def embedded_clips(clips: Sequence[np.ndarray], encoder: Encoder | None) -> list[np.ndarray]:

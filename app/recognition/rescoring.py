@@ -42,12 +42,11 @@ def rescore(
     at_least: int = 0,
     including: str | None = None,
     fidgeting: float = 0.0,
-    signing: float = 0.0,
 ) -> SegmentPosterior:
     """The posterior of a segment's `embedded` (steps, hypotheses, features) rows, summed over the hypotheses.
 
     The model's N best chains are rescored, or `at_least` that many, and the sign `including` if given.
-    `fidgeting` and `signing`, from 0 to 1, are what came before it in a stream: see `segment_features`.
+    `fidgeting` is how much a stream's hands were lately raised without signing; below 0 just after a sign.
     """
     vocabulary, wanted = model.vocabulary, [] if including is None else [model.chain(including)]
     # Each mirror hypothesis whose second hand looks idle gives one more, without that hand.
@@ -71,7 +70,7 @@ def rescore(
     listed = np.ravel_multi_index((ranking.argmax(axis=0)[places], places), ranking.shape)
     entries = np.unravel_index(np.union1d(best, listed), ranking.shape)
 
-    features = segment_features(vocabulary, scores, entries, readings, (fidgeting, signing))
+    features = segment_features(vocabulary, scores, entries, readings, fidgeting)
     logits, names = features @ model.weights, [vocabulary.names[chain] for chain in scores.chains[entries[1]]]
     probabilities = np.exp(logits - np.logaddexp.reduce(logits))[:-1] * played_forwards(
         features, vocabulary.config

@@ -39,7 +39,6 @@ NO_SIGN_FEATURES = (
     "unseen",  # the share of the steps with no hand
     "vocabulary size",  # its log, because the more signs there are, the likelier one fits by chance
     "fidgeting",  # the share of the last seconds of a stream with a hand raised and no sign reported
-    "signing",  # one just after a reported sign, and fading
 )
 FEATURES = SIGN_FEATURES + NO_SIGN_FEATURES
 # Log-likelihoods are divided, and cosines multiplied, so that every feature is of the order of one.
@@ -92,12 +91,11 @@ def segment_features(
     scores: SegmentScores,
     entries: tuple[np.ndarray, ...],
     readings: np.ndarray,
-    context: tuple[float, float],
+    fidgeting: float,
 ) -> np.ndarray:
     """(entries + 1, len(FEATURES)) the features of these entries of `scores.fits`, and last of "no sign".
 
     `readings` is (hypotheses, 2): the first two features, which each hypothesis gives to all its entries.
-    `context` is the last two.
     """
     config, (hypotheses, places) = vocabulary.config, entries
     features = np.zeros((len(places) + 1, len(FEATURES)))
@@ -115,7 +113,7 @@ def segment_features(
         runners_up / _NATS,
         1 - any_raised(scores.rows).mean(),
         np.log(np.clip(vocabulary.is_sign.sum(), *_LARGE) / _LARGE[0]),
-        *context,
+        fidgeting,
     )
     return features
 
@@ -123,7 +121,7 @@ def segment_features(
 def played_forwards(features: np.ndarray, config: ModelConfig) -> np.ndarray:
     """(entries,) the probability that each entry's sign was not made backwards, however well it fits."""
     gains = _NATS * features[:-1, FEATURES.index("backwards")]
-    return (1 + np.tanh(config.backwards_margin - gains)) / 2
+    return np.exp(-np.logaddexp(0, 2 * (gains - config.backwards_margin)))
 
 
 def _fits_backwards(

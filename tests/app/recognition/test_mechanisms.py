@@ -85,7 +85,7 @@ def test_a_directed_sign_played_backwards_is_rejected(model, sign):
     clip = backwards(story(sign))
     assert classify_recording(model, clip).sign is None
     assert transcribe_recording(model, clip) == []
-    assert log_odds(model, sign, clip) < log_odds(without_feature(model, "backwards"), sign, clip) - 1
+    assert log_odds(model, sign, clip) < log_odds(trained(backwards_margin=1e4), sign, clip) - 1
 
 
 def test_the_duration_penalty_counts_against_a_segment_far_shorter_than_its_sign(model):
@@ -107,7 +107,10 @@ def test_an_idle_second_hand_is_overlooked(model):
     assert log_odds(model, "thanks", clip) > log_odds(trained(idle_speed=0), "thanks", clip) + 0.5
 
 
-def test_fidgeting_makes_no_sign_likelier_and_signing_does_not(model):
+def test_fidgeting_makes_no_sign_likelier_and_signing_does_not():
+    # Otherwise the small chance of a sign made backwards outweighs that of no sign.
+    model = trained(backwards_margin=1e4)
+
     def added_doubt(before):
         clip, odds = recording(before, rest(0.5), signed("hello"), rest(1)), []
         for it in model, without_feature(model, "fidgeting"):
@@ -118,17 +121,8 @@ def test_fidgeting_makes_no_sign_likelier_and_signing_does_not(model):
     fidget = [hand((0.1 * np.sin(step / 3), 0.1), step / 5, (0, 0, 0, 1, 1)) for step in range(60)]
     assert added_doubt(fidget) > 0.1
     assert added_doubt(fidget + rest(30)) == pytest.approx(0, abs=0.02)
-    assert added_doubt(signed("yes")) == pytest.approx(0, abs=0.05)
-
-
-def test_a_sign_is_likelier_just_after_another(model):
-    def gain(gap):
-        clip = story("yes", "hello", gap=gap)
-        on, off = (transcribe_recording(it, clip)[-1] for it in (model, without_feature(model, "signing")))
-        return np.log((1 - off.confidence) / (1 - on.confidence))
-
-    assert gain(0.5) > 0.1
-    assert gain(30) == pytest.approx(0, abs=0.02)
+    assert added_doubt(signed("yes")) < -0.1
+    assert added_doubt(signed("yes") + rest(30)) == pytest.approx(0, abs=0.02)
 
 
 def test_a_stream_learns_the_signers_hand_and_follows_a_change_of_signer(model):

@@ -267,3 +267,11 @@ def test_a_file_without_settings_takes_none_from_the_defaults():
 def test_odd_settings_never_crash(tmp_path, value):
     for name in IMPLIED_CONFIG:
         works_or_is_refused(rewritten(tmp_path / "odd.model", {"config": {name: value}}))
+
+
+@pytest.mark.parametrize("sign", ["hello", "thanks", "yes"])
+def test_a_stored_version_2_model_opens_whole(sign):
+    model = load_model(FIXTURES / "model-v2.model")
+    assert model.examples == {"hello": 3, "thanks": 3, "yes": 3} and model.vocabulary.encoder.width == 96
+    best, *_ = classify_recording(model, Recording.load(FIXTURES / f"model-v1-{sign}.npz")).candidates
+    assert best.sign == sign and best.probability > 0.9

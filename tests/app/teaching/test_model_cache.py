@@ -117,6 +117,13 @@ def test_nor_after_the_folder_was_trained_into_its_own_model(folder, cli):
     assert examples() == {"yes": 1}
 
 
+def test_a_model_trained_with_no_encoder_is_not_given_one(folder, cli):
+    cli("train", FOLDER, "--encoder", "none", "-o", MODEL)
+    folder.add("peace", story("peace"))
+    assert examples() == {"hello": 2, "yes": 1, "peace": 1}
+    assert app.load(FOLDER).vocabulary.encoder is None
+
+
 def test_a_trained_model_keeps_its_signs_and_examples(folder, teach, cli):
     trained("hello", "thanks").save(MODEL)
     assert json.loads(cli("signs", "list", "--json").stdout.splitlines()[1])["sign"] == "thanks"
