@@ -45,7 +45,7 @@ class Encoder:
         pair = np.where(raised.all(axis=2, keepdims=True), rows[..., hand_features.PAIR], 0)
         pair /= np.sqrt(np.linalg.norm(pair, axis=2, keepdims=True) + 1e-3)
         joined = np.concatenate(
-            [codes.reshape(*shown.shape, 2 * codes.shape[3]), pair, raised], axis=2, dtype=np.float32
+            [codes.reshape(*shown.shape, 2 * codes.shape[-1]), pair, raised], axis=2, dtype=np.float32
         )
         hidden = self._linear("join", joined[shown])
 
