@@ -11,6 +11,8 @@ from signtrellis import app
 from signtrellis.app.display import theme
 from signtrellis.app.teaching.folder import TakeFolder
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def screen():
