@@ -63,12 +63,34 @@ def test_weights_are_fetched_once_and_then_work_offline(wheel, folder, capsys):
     assert capsys.readouterr().err == ""
 
 
-def test_no_connection_says_how_to_work_offline(wheel, folder):
-    wheel.unlink()
+@pytest.mark.parametrize(
+    ("warning", "suspect"),
+    [
+        ("WARNING: Retrying after connection broken by 'NewConnectionError'\n", "the connection"),
+        ("", "`pip config"),
+    ],
+)
+def test_a_failed_download_names_its_cause_and_says_how_to_work_offline(
+    folder, monkeypatch, warning, suspect
+):
+    failed = subprocess.CompletedProcess([], 1, "", f"{warning}ERROR: No matching distribution found\n")
+    monkeypatch.setattr(subprocess, "run", lambda *_, **__: failed)
     with pytest.raises(
-        SigntrellisError, match=r"^[^\n]*could not be fetched[^\n]*copy the weights folder[^\n]*$"
+        SigntrellisError, match=rf"^.*No matching.*Check {suspect}.*copy the weights folder.*$"
     ):
         weights.load_weights()
+
+
+def test_the_users_rules_for_installing_do_not_stop_the_download(wheel, tmp_path, monkeypatch):
+    rules = tmp_path / "constraints.txt"
+    rules.write_text("mediapipe==0.10.32\n")
+    (tmp_path / "pip.conf").write_text(f"[global]\nconstraint = {rules}\nrequire-hashes = true\n")
+    (tmp_path / "pip.py").write_text("raise SystemExit(1)")
+    monkeypatch.setenv("PIP_CONSTRAINT", str(rules))
+    monkeypatch.setenv("PIP_CONFIG_FILE", str(tmp_path / "pip.conf"))
+    monkeypatch.setenv("PIP_FIND_LINKS", str(wheel))
+    monkeypatch.chdir(tmp_path)
+    assert weights.load_weights() == CONTENTS
 
 
 def test_a_download_cut_short_is_never_used(wheel, folder, quick_pip):
