@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from ...features.errors import SigntrellisError
+from ...features.io.address import without_secrets
 from ..messages import printable
 
 SECTIONS = {
@@ -46,6 +47,9 @@ class Commands(click.Group):
             sys.stdout.flush()
         except SigntrellisError as error:
             raise click.ClickException(printable(str(error))) from error
+        except click.UsageError as error:
+            error.message = without_secrets(error.message)
+            raise
         except BrokenPipeError:
             raise  # The reader has had enough: click ends quietly.
         except OSError as error:
@@ -66,7 +70,9 @@ def main() -> None:
     """
     # Python gives None for a stream that was closed before it started.
     sys.stdout, sys.stderr = (it or open(os.devnull, "w") for it in (sys.stdout, sys.stderr))  # noqa: SIM115
+    # Windows gives a pipe or a file a legacy code page, which holds few scripts.
+    encoding = "utf-8" if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING") else None
     for stream in (sys.stdout, sys.stderr):
         # Sign names come in any script, whatever the terminal's encoding can hold.
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")

@@ -15,7 +15,7 @@ def cameras(as_json: bool) -> None:
     """List the cameras that give a picture, with the number that --source takes."""
     from ...features.io.camera import list_cameras
 
-    found = list_cameras()
+    found = list_cameras(lambda line, _: click.echo(line, err=True))
     if not found:
         raise SigntrellisError("No camera was found. Plug one in, or play a video with `live --source FILE`.")
     for camera in found:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
+from ...features.io.address import LiveSource
 from ..types import TAUGHT_MODEL, Hand
 from . import options
 from .batch import tell
@@ -36,7 +37,7 @@ from .webcam import folder_option, source_option, window_option
 def live(
     context: click.Context,
     model_name: str,
-    source: int | Path,
+    source: LiveSource,
     window: bool,
     fast: bool,
     grammar_spec: str | None,
@@ -70,7 +71,7 @@ def live(
         tell(f"This is the {model_name} starter. For the signs you taught: {live_command(folder)}")
 
     with ExitStack() as stack:
-        outputs: list[Sink] = [JsonLines(source) if as_json else TextLines()]
+        outputs: list[Sink] = [JsonLines(str(source)) if as_json else TextLines()]
         if osc is not None:
             outputs.append(stack.enter_context(closing(Osc(osc))))
         if key_map is not None:

@@ -1,7 +1,6 @@
 """`signtrellis show`"""
 
 import json
-import shlex
 import shutil
 import sys
 from cmd import Cmd
@@ -13,7 +12,7 @@ import click
 from ...features.errors import located
 from ...features.io.files import check_outputs
 from ..datasets import known_sign, normalise_sign
-from ..messages import counted, printable
+from ..messages import counted, printable, shell_words
 from ..types import DEFAULT_STARTER
 from .batch import tell
 from .options import json_option, model_option, overwrite_option
@@ -76,4 +75,4 @@ def _list(signs: list[str], model_name: str, credit: str) -> None:
     if credit:
         click.secho("\n" + "\n".join(map(printable, credit.splitlines())), dim=True)
     chosen = [] if model_name == DEFAULT_STARTER else ["--model", model_name]
-    click.echo(printable(f"See how one is made: signtrellis show {shlex.join([signs[0], *chosen])}"))
+    click.echo(printable(f"See how one is made: signtrellis show {shell_words(signs[0], *chosen)}"))

@@ -1,7 +1,6 @@
 """`signtrellis signs`: list, rename and remove what was taught."""
 
 import json
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +11,7 @@ import click
 from ...features.errors import SigntrellisError
 from ...features.io.files import check_outputs
 from ..datasets import normalise_sign
-from ..messages import counted, printable, quoted
+from ..messages import counted, printable, quoted, shell_words
 from .batch import is_model, tell
 from .options import json_option, overwrite_option
 from .webcam import DEFAULT_FOLDER, folder_option
@@ -97,9 +96,7 @@ def remove(
     tell(f"Removed {quoted(sign)}.")
     if takes:
         where = [] if folder_path == DEFAULT_FOLDER else ["--folder", str(folder_path)]
-        tell(
-            f"Its takes are kept. To bring them back: signtrellis signs restore {shlex.join([sign, *where])}"
-        )
+        tell(f"Its takes are kept. To bring them back: signtrellis signs restore {shell_words(sign, *where)}")
 
 
 @signs.command()

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from ...features.errors import SigntrellisError
+from ...features.io.address import LiveSource
 from ..messages import quoted
 from ..types import Hand
 from .batch import tell
@@ -38,7 +39,7 @@ def teach(
     base_name: str | None,
     takes: int | None,
     countdown: int | None,
-    source: int | Path,
+    source: LiveSource,
     window: bool,
     hand: Hand,
     sensitivity: float,
@@ -68,7 +69,7 @@ def teach(
         recogniser.use(base_name)
         teacher.new_base = locate_model(base_name)
     known = [*folder.signs(), *(recogniser.model.signs if recogniser.model else ())]
-    from_camera = isinstance(source, int)
+    from_camera = not isinstance(source, Path)
     lesson = Lesson(sign_named(sign, known), takes, countdown if from_camera else countdown or 0)
     teacher.begin(lesson)
     if window and base_name is None and known:

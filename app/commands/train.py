@@ -1,8 +1,5 @@
 """`signtrellis train`: a model from labelled clips."""
 
-import os
-import shlex
-import subprocess
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -15,7 +12,7 @@ from ...features.errors import SigntrellisError
 from ...features.io.files import check_outputs
 from ..datasets import Clip, find_clips, label_files, load_clips
 from ..datasets.paths import CLIP_SUFFIXES
-from ..messages import counted, listed, printable
+from ..messages import counted, listed, printable, shell_words
 from ..types import BACKGROUND
 from . import options
 from .batch import Failures, even_if_unread, is_model, note_handless, progress_bar, tell, training_settings
@@ -139,4 +136,4 @@ def _say_what_to_try(model: "Model", clip: Clip, data: Path, tiers: Sequence[str
     tell()
     tell("Try next:")
     for command in commands:
-        tell(f"  signtrellis {(subprocess.list2cmdline if os.name == 'nt' else shlex.join)(command)}")
+        tell(f"  signtrellis {shell_words(*command)}")

@@ -4,21 +4,25 @@ from pathlib import Path
 
 import click
 
+from ...features.io.address import LiveSource, StreamAddress, is_address
+
 DEFAULT_FOLDER = Path("my-signs")
 
 
-def _camera_or_file(context: click.Context, option: click.Parameter, value: str) -> int | Path:
+def _camera_or_file(context: click.Context, option: click.Parameter, value: str) -> LiveSource:
+    if is_address(value.strip()):
+        return StreamAddress(value.strip())
     return int(value) if value.isdecimal() and len(value) <= 4 else Path(value)
 
 
 source_option = click.option(
     "--source",
     "-s",
-    metavar="N|FILE",
+    metavar="N|URL|FILE",
     default="0",
     show_default=True,
     callback=_camera_or_file,
-    help="A camera's number, or a video or recording to play as a camera would.",
+    help="A camera's number or its rtsp:// or http:// address, or a video or recording to play in its place.",
 )
 window_option = click.option(
     "--window/--no-window", default=True, help="Show the picture (the default), or use only the terminal."

@@ -3,7 +3,6 @@
 The source sets the pace and drops late frames, so the loop neither spins nor lags.
 """
 
-import shlex
 import signal
 import sys
 import threading
@@ -16,10 +15,11 @@ from typing import TYPE_CHECKING
 from numba.core import event
 
 from ... import data
+from ...features.io.address import LiveSource
 from ...features.io.media import Frame
 from ...features.recording import RECORDING_SUFFIXES, Landmarks, Recording
 from ..api import transcribe
-from ..messages import counted
+from ..messages import counted, shell_words
 from ..recognition.training import train_model
 from ..teaching.folder import TakeFolder
 from ..types import STARTERS, Example
@@ -32,7 +32,7 @@ DEMO = Path(data.__file__).parent / "demo"
 COMPILING = "Compiling for this computer. Only the first run waits for this…"
 
 
-def run_live(source: int | Path, session: Session, *, name: str, window: bool, realtime: bool) -> bool:
+def run_live(source: LiveSource, session: Session, *, name: str, window: bool, realtime: bool) -> bool:
     """Run on a camera, a video or a recording, and return whether that came to its end.
 
     Without a window, a run that has a lesson ends with it.
@@ -40,7 +40,7 @@ def run_live(source: int | Path, session: Session, *, name: str, window: bool, r
     teaching = session.lesson is not None
     is_recording = isinstance(source, Path) and source.suffix.lower() in RECORDING_SUFFIXES
     recording = Recording.load(str(source)).from_start() if is_recording else None
-    session.narrate = isinstance(source, int) and not window
+    session.narrate = not isinstance(source, Path) and not window
     try:
         with session.recogniser, ExitStack() as stack:
             viewer = None
@@ -51,7 +51,10 @@ def run_live(source: int | Path, session: Session, *, name: str, window: bool, r
             if recording is None:
                 from ...features.io.camera import open_source  # Loads OpenCV.
 
-                feed = stack.enter_context(open_source(source, realtime=realtime, every_frame=window))
+                tell = session.notices.of_camera
+                feed = stack.enter_context(
+                    open_source(source, realtime=realtime, every_frame=window, tell=tell)
+                )
             else:
                 feed = replay(recording) if realtime else recording
             warm_up(session, viewer, tracker=recording is None, training=window or teaching)
@@ -66,7 +69,11 @@ def run_live(source: int | Path, session: Session, *, name: str, window: bool, r
 
 
 def run_loop(
-    feed: Iterable[Frame | Landmarks], session: Session, viewer: "Viewer | None", *, lesson_only: bool = False
+    feed: Iterable[Frame | Landmarks | None],
+    session: Session,
+    viewer: "Viewer | None",
+    *,
+    lesson_only: bool = False,
 ) -> bool:
     """Run until the feed ends or the user stops it. Returns whether the feed ended."""
     with _deferred_interrupt() as interrupted:
@@ -101,7 +108,7 @@ def warm_up(session: Session, viewer: "Viewer | None", *, tracker: bool, trainin
 def live_command(folder: TakeFolder) -> str:
     """The command that recognises the folder's signs."""
     name = folder.model_file if str(folder.path) in STARTERS else folder.path
-    return f"signtrellis live --model {shlex.quote(str(name))}"
+    return f"signtrellis live --model {shell_words(name)}"
 
 
 def _conclude(session: Session) -> None:

@@ -30,6 +30,9 @@ class Notices:
         self._latest, self._until = notice, time.monotonic() + (6.0 if notice.tone == "warning" else 2.5)
         self.echo(notice.text)
 
+    def of_camera(self, line: str, good: bool) -> None:
+        self.say(Notice(line, "good" if good else "warning"))
+
     @property
     def current(self) -> Notice | None:
         return self._latest if time.monotonic() < self._until else None
@@ -56,14 +59,20 @@ class Session:
         self._narrated: dict[str, str] = {}
         self.paused = False
         """While the user types, what their hands do is not signing."""
+        self.no_picture = False
+        """Whether the camera has stalled or is lost."""
 
     @property
     def lesson(self) -> Lesson | None:
         return self.teacher.lesson if self.teacher else None
 
-    def push(self, item: Frame | Landmarks) -> bool:
-        """Returns whether the frame was tracked."""
+    def push(self, item: Frame | Landmarks | None) -> bool:
+        """Returns whether the frame was tracked. None comes while the camera gives no picture."""
         self._adopt_new_model()
+        if item is None and not self.no_picture:
+            self.settle()
+            self.image = self.landmarks = None
+        self.no_picture = item is None
         if isinstance(item, Frame):
             self.image = item.image
             landmarks = self.recogniser.track(item.image, item.time)

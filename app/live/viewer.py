@@ -74,6 +74,8 @@ class Viewer:
     def _worth_drawing(self, tracked: bool) -> bool:
         """Hands are drawn at the camera's rate, other movement at the tracker's, and a still scene rarely."""
         waited, landmarks = time.monotonic() - self._drawn_at, self._session.landmarks
+        if self._session.no_picture:
+            return True
         if landmarks is not None and np.isfinite(landmarks.hands[:, 0, 0]).any():
             return waited >= SHORTEST_INTERVAL
         if not tracked or waited >= STILL_INTERVAL:
@@ -100,7 +102,7 @@ class Viewer:
             question=self.controls.question,
             keys=self.controls.keys,
             status=self._status(),
-            frame_rate=self._frame_rate,
+            frame_rate=None if session.no_picture else self._frame_rate,
         )
 
     def _name(self) -> str:
@@ -109,6 +111,8 @@ class Viewer:
         return self.model_name if taught in (self.model_name, "") else f"{self.model_name} + {taught}"
 
     def _hint(self) -> Notice | None:
+        if self._session.no_picture:
+            return Notice("Waiting for the camera…", "warning")
         hint = self._session.feedback.hint
         if hint and hint.tone == "warning":
             return None if self.controls.question else hint
