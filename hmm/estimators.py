@@ -1,7 +1,9 @@
 """A single hidden Markov model with Gaussian emissions."""
 
-from collections.abc import Sequence
-from typing import NamedTuple, Self
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,10 +12,49 @@ from . import inference
 from .baum_welch import Report, baum_welch, reestimated
 from .emissions.gaussian import DEFAULT_PRIOR, Covariance, Gaussians, Prior, RandomState, cluster
 from .errors import ImpossibleSequenceError
+from .online import Path, join_paths
+from .sequences import Sequences, as_sequences
 from .topology import Topology, log_of
 from .training_set import TrainingSet, checked_names
 
 WORD = "model"
+_FROM_MATRIX = "GaussianHMM(Topology.from_matrix(transitions, start=start))"
+_FROM_GAUSSIANS = "GaussianHMM(topology, Gaussians(means, covariances))"
+_INSTEAD_OF_HMMLEARN = {
+    "covariance_type": 'covariance="diagonal", "full" or "shared"',
+    "n_mix": "n_components=, which counts each state's Gaussians",
+    "n_iter": "fit(X, max_iterations=)",
+    "tol": "fit(X, tolerance=)",
+    "min_covar": "prior=Prior(floor=)",
+    "init_params": f"{_FROM_GAUSSIANS} to start from your own parameters",
+    "params": "transition_prior=np.inf to keep the transitions as they are",
+    "algorithm": "predict(X) for Viterbi, or posteriors(X).argmax(axis=1) for MAP",
+    "verbose": "print(model.report) after fitting",
+    "monitor_": "model.report",
+    "score_samples": "model.score(X), model.posteriors(X)",
+    "startprob_": f"np.exp(model.topology.log_start) to read it, or {_FROM_MATRIX} to set it",
+    "transmat_": f"model.topology.matrix() to read it, or {_FROM_MATRIX} to set it",
+    "means_": f"model.emission.means[:, 0] to read them, or {_FROM_GAUSSIANS} to set them",
+    "covars_": f"model.emission.covariances to read them, or {_FROM_GAUSSIANS} to set them",
+}
+
+
+def _no_such(name: str) -> str:
+    instead = _INSTEAD_OF_HMMLEARN.get(name)
+    return f"GaussianHMM has no '{name}'" + (f": write {instead}" if instead else "")
+
+
+@dataclass(frozen=True)
+class Decoding:
+    """The best path. As in hmmlearn, it unpacks into its log probability and its (frames,) states."""
+
+    log_probability: float
+    path: Path
+    final: np.ndarray
+    """(nodes,) the log weight of the best path into each node, in the last sequence."""
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.log_probability, self.path.states))
 
 
 class Sample(NamedTuple):
@@ -31,6 +72,9 @@ def even_columns(chain: Topology, n_frames: int) -> np.ndarray:
 class GaussianHMM:
     """A topology and its emissions. A sequence is a (frames, features) array.
 
+    A number in place of the topology gives that many states, fully connected. Each method takes one
+    sequence, a list of sequences or, as in hmmlearn, joined sequences and their `lengths`.
+
     Give `emission` to start from known parameters; otherwise the first `fit` makes one from the data
     and the other options, which `Gaussians` describes. Fitting again continues from the last fit.
     Data frames must all have the same columns, in the same order.
@@ -38,7 +82,7 @@ class GaussianHMM:
 
     def __init__(
         self,
-        topology: Topology,
+        topology: Topology | int | None = None,
         emission: Gaussians | None = None,
         *,
         covariance: Covariance = "diagonal",
@@ -47,7 +91,16 @@ class GaussianHMM:
         prior: Prior = DEFAULT_PRIOR,
         transition_prior: float = 1.0,
         random_state: RandomState = 0,
+        **unknown: Any,
     ) -> None:
+        faults = [_no_such(name) for name in unknown]
+        if not isinstance(topology, Topology | Integral):
+            states = n_components if topology is None and n_components > 1 else 3
+            faults.insert(0, f"Give the number of states or a Topology first: write GaussianHMM({states})")
+        if faults or topology is None:
+            raise TypeError(". ".join(faults))
+        if not isinstance(topology, Topology):
+            topology = Topology.fully_connected(int(topology))
         if emission is not None and emission.n_columns < topology.n_columns:
             raise ValueError(f"the topology reads {topology.n_columns} columns, not {emission.n_columns}")
         self.topology, self._emission = topology, emission
@@ -62,6 +115,15 @@ class GaussianHMM:
         self.report: Report | None = None
         """How the last `fit` went, and why it stopped."""
 
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(_no_such(name))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        # Setting one of hmmlearn's parameters would otherwise do nothing, and say nothing.
+        if name in _INSTEAD_OF_HMMLEARN:
+            raise AttributeError(_no_such(name))
+        super().__setattr__(name, value)
+
     @property
     def emission(self) -> Gaussians:
         """The emissions, as given or as last fitted."""
@@ -70,10 +132,15 @@ class GaussianHMM:
         return self._emission
 
     def fit(
-        self, sequences: Sequence[ArrayLike], *, max_iterations: int = 50, tolerance: float | None = 1e-4
+        self,
+        sequences: Sequences,
+        lengths: ArrayLike | None = None,
+        *,
+        max_iterations: int = 50,
+        tolerance: float | None = 1e-4,
     ) -> Self:
         """Baum-Welch. A new chain starts from equal cuts of each sequence, anything else from k-means."""
-        data = self._training_set(sequences)
+        data = self._training_set(self._sequences(sequences, lengths))
         emission = self._emission or self._first_emission(data)
         trained = baum_welch(
             data,
@@ -89,7 +156,7 @@ class GaussianHMM:
         self, sequences: Sequence[ArrayLike], states: Sequence[ArrayLike], *, mixture_iterations: int = 20
     ) -> Self:
         """Estimate everything from each sequence's known (frames,) states."""
-        data, topology = self._training_set(sequences), self.topology
+        data, topology = self._training_set(self._sequences(sequences, None)), self.topology
         lengths = [span.stop - span.start for span in data.spans]
         if [np.shape(path) for path in states] != [(length,) for length in lengths]:
             raise ValueError("states must give one state for each frame of each sequence")
@@ -112,20 +179,32 @@ class GaussianHMM:
         self._emission, self.topology, self.report = emission, data.topologies(weights)[0][WORD], None
         return self
 
-    def score(self, sequence: ArrayLike) -> float:
-        """log p(sequence): minus infinity if no path fits it."""
-        return float(inference.forward(self._scores(sequence), self.topology).log_likelihoods[0])
+    def score(self, sequence: Sequences, lengths: ArrayLike | None = None) -> float:
+        """log p(sequence), summed if there are several: minus infinity if no path fits one."""
+        passes = (inference.forward(scores, self.topology) for scores in self._scores(sequence, lengths))
+        return float(sum(each.log_likelihoods[0] for each in passes))
 
-    def posteriors(self, sequence: ArrayLike) -> np.ndarray:
-        """(frames, states) p(state | the whole sequence)."""
-        result = inference.forward_backward(self._scores(sequence), self.topology)
-        if result.log_likelihoods[0] == -np.inf:
-            raise ImpossibleSequenceError(f"no path of {len(result.posteriors)} frames reaches an end state")
-        return result.posteriors
+    def posteriors(self, sequence: Sequences, lengths: ArrayLike | None = None) -> np.ndarray:
+        """(frames, states) p(state | the whole sequence). Several sequences are joined."""
+        results = [inference.forward_backward(it, self.topology) for it in self._scores(sequence, lengths)]
+        for result in results:
+            if result.log_likelihoods[0] == -np.inf:
+                raise ImpossibleSequenceError(
+                    f"no path of {len(result.posteriors)} frames reaches an end state"
+                )
+        return np.concatenate([result.posteriors for result in results])
 
-    def decode(self, sequence: ArrayLike) -> inference.BestPath:
-        """The most probable path."""
-        return inference.viterbi(self._scores(sequence), self.topology)
+    predict_proba = posteriors
+
+    def decode(self, sequence: Sequences, lengths: ArrayLike | None = None) -> Decoding:
+        """The most probable path. The paths of several sequences are joined."""
+        best = [inference.viterbi(scores, self.topology) for scores in self._scores(sequence, lengths)]
+        total = sum(it.log_probability for it in best)
+        return Decoding(total, join_paths(it.path for it in best), best[-1].final)
+
+    def predict(self, sequence: Sequences, lengths: ArrayLike | None = None) -> np.ndarray:
+        """The (frames,) states of the most probable path."""
+        return self.decode(sequence, lengths).path.states
 
     def sample(self, n_frames: int, *, random_state: RandomState = None) -> Sample:
         """Draw a sequence of exactly this length."""
@@ -133,9 +212,15 @@ class GaussianHMM:
         states = inference.sample_path(self.topology, n_frames, random_state=random)
         return Sample(self.emission.sample(self.topology.columns[states], random_state=random), states)
 
-    def _scores(self, sequence: ArrayLike) -> np.ndarray:
-        checked_names([sequence], self._names)
-        return self.emission.score(sequence)
+    def _sequences(self, given: Sequences, lengths: ArrayLike | None) -> list[ArrayLike]:
+        return as_sequences(given, lengths, self._emission and self._emission.n_features)
+
+    def _scores(self, given: Sequences, lengths: ArrayLike | None) -> list[np.ndarray]:
+        emission, sequences = self.emission, self._sequences(given, lengths)
+        if not sequences:
+            raise ValueError("give at least one sequence")
+        checked_names(sequences, self._names)
+        return [emission.score(sequence) for sequence in sequences]
 
     def _training_set(self, sequences: Sequence[ArrayLike]) -> TrainingSet:
         self._names = checked_names(sequences, None if self._emission is None else self._names)

@@ -153,7 +153,7 @@ def test_the_units_of_the_features_do_not_matter():
     ("sequences", "message"),
     [
         ([], "sequence"),
-        ([np.zeros(5)], "shape"),
+        ([np.zeros((5, 2, 2))], "shape"),
         ([np.zeros((5, 2)), np.zeros((5, 3))], "sequence 1"),
         ([[[0, 1], [1, np.nan], [2, 0]]], "streams"),
         ([[[0, 1], [1, np.inf], [2, 0]]], "infinite"),
