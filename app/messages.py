@@ -69,3 +69,9 @@ def quoted(sign: str) -> str:
 def listed(names: Sequence[str], most: int = 12) -> str:
     """The first `most` names, and how many more there are."""
     return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")
+
+
+def clock(seconds: float) -> str:
+    """Such as "1:02.50"."""
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    return f"{minutes}:{hundredths / 100:05.2f}"

@@ -12,6 +12,8 @@ STARTERS = ("asl", "asl300", "asl2000", "alphabet", "isl", "dgs")
 DEFAULT_STARTER = "asl"
 TAUGHT_MODEL = "taught.model"
 """The model's name inside a folder of takes."""
+DEFAULT_FOLDS = 5
+DEFAULT_HITS = 20
 MOST_CANDIDATES = 1000
 """That one classification may list."""
 

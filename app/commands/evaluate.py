@@ -2,25 +2,22 @@
 
 import json
 import sys
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from ...features.errors import SigntrellisError, located
+from ...features.errors import SigntrellisError
 from ...features.io.files import check_outputs
 from ..datasets import find_clips, label_files, load_clips
-from ..messages import counted, listed, printable
-from ..types import BACKGROUND, Hand
+from ..messages import counted, printable
+from ..types import DEFAULT_FOLDS, Hand
 from . import options
 from .batch import Failures, even_if_unread, progress_bar, tell, training_settings
 
 if TYPE_CHECKING:
     from ..evaluation.summary import Summary
-    from ..evaluation.trials import Trial
 
-_DEFAULT_FOLDS = 5
 _MOST_LINES = 5
 
 
@@ -37,14 +34,14 @@ _MOST_LINES = 5
     "--report",
     metavar="FILE.html",
     type=click.Path(path_type=Path, readable=False),
-    help="Write a page with the confusion matrix, the most confused pairs and likely mislabelled clips.",
+    help="Write a page with the confusion matrix, on which the clips that went wrong play.",
 )
 @options.overwrite_option
 @click.option(
     "--folds",
     type=click.IntRange(min=2),
     metavar="N",
-    help=f"At most this many folds.  [default: {_DEFAULT_FOLDS}]",
+    help=f"At most this many folds.  [default: {DEFAULT_FOLDS}]",
 )
 @options.prior_option
 @options.encoder_option
@@ -84,10 +81,9 @@ def evaluate(
     if grammar_spec is not None and not any(clip.is_sentence for clip in clips):
         raise click.UsageError(f"--grammar is for sentences, and {data} has no transcripts.")
 
-    from ..evaluation.folds import identical_clips, split_clips
     from ..evaluation.report import is_report, write_report
-    from ..evaluation.summary import Summary
-    from ..evaluation.trials import Settings, cross_validate, try_model
+    from ..evaluation.run import evaluate_clips
+    from ..evaluation.trials import Settings
     from ..teaching.lookup import locate_model, open_model
 
     others = [None if model_name is None else locate_model(model_name), prior_name, grammar_spec]
@@ -101,25 +97,18 @@ def evaluate(
         raise SigntrellisError(f"{data}: none of its clips could be read. Fix them.")
 
     with progress_bar("Evaluating") as progress:
-        if model is None:
-            with located(data):
-                by, parts, notes = split_clips(labelled, folds or _DEFAULT_FOLDS)
-            method = f"Cross-validation by {by}, {len(parts)} folds"
-            trials = cross_validate(labelled, parts, settings, progress, jobs=jobs, **training)
-        else:
-            method = f"Model {Path(model_name or '').name}"
-            trials, notes = [], []
-            if seen := sum(bool(model.learned_from(example.recording)) for _, example in labelled):
-                notes.append(
-                    f"The model was trained on {seen} of these clips, so it will do worse on new ones. "
-                    "Leave --model out to cross-validate."
-                )
-            for trial in try_model(model, labelled, settings):
-                trials.append(trial)
-                progress(len(trials) / len(labelled))
-
-    notes += _notes_on(trials, failures.count, cross_validated=model is None)
-    summary = Summary(str(data), method, trials, identical_clips(labelled), notes)
+        summary = evaluate_clips(
+            str(data),
+            labelled,
+            settings,
+            model=model,
+            model_name=Path(model_name or "").name,
+            folds=folds,
+            unreadable=failures.count,
+            progress=progress,
+            jobs=jobs,
+            **training,
+        )
     with even_if_unread(sys.stdout):
         click.echo(json.dumps(summary.as_json()) if as_json else "\n".join(map(printable, _lines(summary))))
     if report:
@@ -128,28 +117,15 @@ def evaluate(
     failures.exit_if_any()
 
 
-def _notes_on(trials: Sequence["Trial"], unreadable: int, *, cross_validated: bool) -> list[str]:
-    notes = [f"Left out: {counted(unreadable, 'input')} with an error."] if unreadable else []
-    untaught = [it for it in trials if not it.taught and BACKGROUND not in it.clip.signs]
-    cause = "that no other fold has" if cross_validated else "that the model doesn't know"
-    if lone := [it.truth[0] for it in untaught if not it.clip.is_sentence]:
-        names = listed(list(dict.fromkeys(lone)))
-        notes.append(
-            f"Scored for false alarms only: {counted(len(lone), 'clip')} of signs {cause} ({names})."
-        )
-    if sentences := len(untaught) - len(lone):
-        notes.append(f"Signs {cause} count as errors in {counted(sentences, 'sentence')}.")
-    return notes
-
-
 def _lines(summary: "Summary") -> list[str]:
     lines = [f"{summary.method}: {counted(len(summary.trials), 'clip')} in {summary.data}", ""]
     figures = [figure for figure in summary.figures if figure.score.total]
     width = max((len(figure.title) for figure in figures), default=0)
-    lines += [
-        f"  {title:{width}}  {score.share:6.1%}  {score.hits} of {score.total}: {meaning}"
-        for _, title, score, meaning in figures
-    ]
+    for key, title, score, meaning, interval in figures:
+        spread = "({:.0%} to {:.0%})".format(*interval) if interval else ""
+        share = f"{summary.percentages[key]:5.1f}%  {spread:14}"
+        lines.append(f"  {title:{width}}  {share}  {score.hits} of {score.total}: {meaning}")
+    lines += ["  In brackets: 95% confidence intervals."] if figures else []
     signers = summary.by_signer if len(summary.by_signer) > 1 else {}
     sections = {
         "Hardest signers": [f"{name}: {it.hits} of {it.total} recognised" for name, it in signers.items()],

@@ -1,17 +1,20 @@
-"""The evaluation as one HTML page, which runs no script and fetches nothing."""
+"""The evaluation as one HTML page, in which the clips that went wrong play."""
 
 import os
-from importlib.metadata import version
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-import jinja2
-
-from ...features.io.files import open_input, relative_name, write_bytes
+from ...features.io.files import relative_name
+from ...features.recording import Recording
 from ..datasets import Clip
-from ..messages import counted, printable
-from .summary import Summary
+from ..pages import Reel, is_page, write_page
+from .summary import Summary, Suspect
+from .trials import Trial
 from .word_errors import aligned_words, total_word_errors
+
+_KIND = "evaluation"
+is_report = partial(is_page, _KIND)
 
 
 class Cell(NamedTuple):
@@ -24,43 +27,58 @@ class Cell(NamedTuple):
     """Of its row."""
 
 
-def is_report(path: Path) -> bool:
-    """Whether `write_report` made this file."""
-    with open_input(path) as file:
-        start = file.read(2048)
-    return start.lstrip().startswith(b"<!DOCTYPE html>") and b": signtrellis evaluation</title>" in start
+class Case(NamedTuple):
+    """A clip that the page lists."""
+
+    item: Suspect | Trial
+    clip: Clip
+    taken_for: str | None
+    plays: list[int]
+    """Its number in the reel, and that of an example of `taken_for`. Empty once the reel is full."""
 
 
 def write_report(path: Path, summary: Summary) -> None:
     """Write the figures, the confusion matrix and the clips that went wrong."""
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    template = environment.from_string(Path(__file__).with_suffix(".html").read_text(encoding="utf-8"))
-    data = Path(os.path.abspath(summary.data))
+    data, reel = Path(os.path.abspath(summary.data)), Reel()
     folder = data if data.is_dir() else data.parent
+    example_of = cache(partial(_example_of, summary))
 
     def clip_name(clip: Clip) -> str:
         # The page gets passed on, so it doesn't tell where the data is kept.
-        return printable(clip._replace(path=Path(relative_name(clip.path, folder))).name)
+        return clip._replace(path=Path(relative_name(clip.path, folder))).name
+
+    def case(item: Suspect | Trial, taken_for: str | None) -> Case:
+        shown = [] if reel.is_full else [summary.recordings[item.clip], taken_for and example_of(taken_for)]
+        return Case(item, item.clip, taken_for, [reel.add(it) for it in shown if it])
 
     rows, columns, cells = _matrix(summary)
     wrong_sentences = [it for it in summary.sentences if it.reported != it.truth]
     wrong_sentences.sort(key=lambda it: -total_word_errors([(it.truth, it.reported)]).rate)
-    page = template.render(
+    write_page(
+        path,
+        Path(__file__).with_suffix(".html"),
+        _KIND,
+        data.name,
+        reel,
         summary=summary,
-        title=printable(data.name),
         rows=rows,
         columns=columns,
         cells=cells,
-        wrong_sentences=wrong_sentences,
-        wrong_clips=[it for it in summary.singles if it.best != it.truth[0]],
+        suspects=[case(it, it.looks_like) for it in summary.suspects],
+        wrong_clips=[case(it, it.best) for it in summary.singles if it.best != it.truth[0]],
+        wrong_sentences=[case(it, None) for it in wrong_sentences],
         aligned_words=aligned_words,
         clip_name=clip_name,
-        counted=counted,
-        version=version("signtrellis"),
     )
-    write_bytes(path, page.encode(errors="backslashreplace"))
+
+
+def _example_of(summary: Summary, sign: str) -> Recording | None:
+    """The clip that was recognised most surely as this sign, or else the model's idea of it, or any clip."""
+    if right := [it for it in summary.singles if it.best == sign == it.truth[0]]:
+        return summary.recordings[max(right, key=lambda it: it.candidates[0].probability).clip]
+    if summary.model and sign in summary.model.signs:
+        return summary.model.mean_poses(sign)
+    return next((it for clip, it in summary.recordings.items() if " ".join(clip.signs) == sign), None)
 
 
 def _matrix(summary: Summary) -> tuple[list[str | None], list[str | None], list[Cell]]:

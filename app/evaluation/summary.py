@@ -1,13 +1,16 @@
 """From trials to the figures that `evaluate` prints and draws."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from ...features.recording import Recording
 from ..datasets import Clip
 from ..datasets.paths import natural_order
+from ..recognition.model import Model
+from .intervals import Interval, percentages_of, wilson_interval, word_error_interval
 from .trials import Trial
 from .word_errors import WordErrors, aligned_words, total_word_errors
 
@@ -34,6 +37,12 @@ class Figure(NamedTuple):
     title: str
     score: Score
     meaning: str
+    interval: Interval | None
+
+    @classmethod
+    def of(cls, key: str, title: str, outcomes: Iterable[bool], meaning: str) -> "Figure":
+        score = Score.of(outcomes)
+        return cls(key, title, score, meaning, wilson_interval(*score))
 
 
 class Pair(NamedTuple):
@@ -60,6 +69,9 @@ class Summary:
     identical: Sequence[Sequence[int]] = ()
     """Sets of indices of identical clips."""
     notes: Sequence[str] = ()
+    recordings: Mapping[Clip, Recording] = field(default_factory=dict)
+    model: Model | None = None
+    """The one that was tested, unless each fold had its own."""
 
     @cached_property
     def singles(self) -> list[Trial]:
@@ -80,26 +92,50 @@ class Summary:
         return total_word_errors((it.truth, it.reported) for it in self.sentences)
 
     @cached_property
+    def outcomes(self) -> list[Figure]:
+        """Each of the `singles` counts in exactly one of these."""
+        told = [(it.reported, it.truth) for it in self.singles]
+        return [
+            Figure.of(
+                "right", "Right", (said == truth for said, truth in told), "the right sign was reported"
+            ),
+            Figure.of(
+                "wrong",
+                "Wrong",
+                (said not in ((), truth) for said, truth in told),
+                "another sign was reported",
+            ),
+            Figure.of("rejected", "Rejected", (not said for said, _ in told), "no sign was reported"),
+        ]
+
+    @cached_property
     def figures(self) -> list[Figure]:
         """Every measure, those with no clips to measure too."""
         singles, words = self.singles, self.word_errors
-        first = Score.of(it.best == it.truth[0] for it in singles)
-        top5 = Score.of(it.truth[0] in dict(it.candidates[:5]) for it in singles)
-        rejected = Score.of(not it.reported for it in singles)
-        wrong = Score.of(it.reported not in ((), it.truth) for it in singles)
-        alarms = Score.of(bool(it.reported) for it in self.untaught)
+        first = (it.best == it.truth[0] for it in singles)
+        top5 = (it.truth[0] in dict(it.candidates[:5]) for it in singles)
+        alarms = (bool(it.reported) for it in self.untaught)
         alarm = "a sign was reported for background or an untaught sign"
         edits = f"{words.substitutions} wrong, {words.deletions} missed, {words.insertions} extra"
-        perfect = Score.of(it.reported == it.truth for it in self.sentences)
+        spread = word_error_interval([total_word_errors([(it.truth, it.reported)]) for it in self.sentences])
+        perfect = (it.reported == it.truth for it in self.sentences)
         return [
-            Figure("accuracy", "Accuracy", first, "the right sign came first"),
-            Figure("top5", "Top 5", top5, "it was among the first five"),
-            Figure("rejected", "Rejected", rejected, "no sign was reported"),
-            Figure("wrong", "Wrong", wrong, "another sign was reported"),
-            Figure("false_alarms", "False alarms", alarms, alarm),
-            Figure("word_error_rate", "Word error rate", Score(words.errors, words.words), edits),
-            Figure("sentence_accuracy", "Sentences right", perfect, "no word was wrong"),
+            *self.outcomes,
+            Figure.of("accuracy", "Accuracy", first, "the right sign came first, reported or not"),
+            Figure.of("top5", "Top 5", top5, "it was among the first five"),
+            Figure.of("false_alarms", "False alarms", alarms, alarm),
+            Figure("word_error_rate", "Word error rate", Score(words.errors, words.words), edits, spread),
+            Figure.of("sentence_accuracy", "Sentences right", perfect, "no word was wrong"),
         ]
+
+    @cached_property
+    def percentages(self) -> dict[str, float]:
+        """The measured figures by key, to one decimal place. The `outcomes` add up to 100."""
+        shown = {it.key: round(100 * (it.score.share or 0), 1) for it in self.figures if it.score.total}
+        if self.singles:
+            parts = percentages_of([it.score.hits for it in self.outcomes])
+            shown.update(zip((it.key for it in self.outcomes), parts, strict=True))
+        return shown
 
     @cached_property
     def confusion(self) -> Counter[tuple[str | None, str | None]]:
@@ -169,6 +205,7 @@ class Summary:
             "method": self.method,
             "clips": len(self.trials),
             **{figure.key: figure.score.share for figure in self.figures},
+            "intervals": {it.key: it.interval and list(it.interval) for it in self.figures},
             "word_errors": self.word_errors._asdict() if self.sentences else None,
             "signs": {sign: {"right": it.hits, "total": it.total} for sign, it in self.by_sign.items()},
             "signers": {name: {"right": it.hits, "total": it.total} for name, it in self.by_signer.items()},
@@ -185,7 +222,24 @@ class Summary:
             ],
             "untaught": sorted({sign for it in self.untaught for sign in it.truth}, key=natural_order),
             "notes": list(self.notes),
+            "predictions": [_prediction(it) for it in self.trials],
         }
+
+
+def _prediction(trial: Trial) -> dict[str, Any]:
+    clip = trial.clip
+    return {
+        "input": str(clip.path),
+        "start": clip.start,
+        "end": clip.end,
+        "signer": clip.signer,
+        "label": " ".join(clip.signs),
+        "taught": trial.taught,
+        "reported": " ".join(trial.reported) or None,
+        "best": trial.best,
+        "probability": trial.candidates[0].probability if trial.candidates else None,
+        "candidates": [it._asdict() for it in trial.candidates],
+    }
 
 
 def _pairs(trial: Trial) -> list[tuple[str | None, str | None]]:

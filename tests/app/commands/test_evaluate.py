@@ -41,7 +41,7 @@ def test_evaluate_keeps_untaught_signs_apart_and_scores_sentences_by_word():
     (result,) = objects("evaluate list.csv -m my.model")
     assert (result["accuracy"], result["untaught"], result["word_error_rate"]) == (1, ["peace"], 1 / 2)
     plain = call("evaluate list.csv -m my.model").stdout
-    assert "50.0%  1 of 2: 0 wrong, 0 missed, 1 extra" in plain and "the model doesn't know (peace)" in plain
+    assert "1 of 2: 0 wrong, 0 missed, 1 extra" in plain and "the model doesn't know (peace)" in plain
 
 
 def test_sentences_are_cross_validated_under_the_grammar_that_each_fold_learns():

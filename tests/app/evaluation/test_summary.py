@@ -1,17 +1,22 @@
+from collections import Counter
 from html.parser import HTMLParser
 from pathlib import Path
 
 import jiwer
 import pytest
+from acted_signs import story
 from damage import SEEDED
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 
 from signtrellis.app.datasets import Clip
+from signtrellis.app.evaluation.intervals import percentages_of, wilson_interval
 from signtrellis.app.evaluation.report import write_report
 from signtrellis.app.evaluation.summary import Summary
 from signtrellis.app.evaluation.trials import Trial
 from signtrellis.app.evaluation.word_errors import aligned_words, total_word_errors
+from signtrellis.app.pages import reel
 from signtrellis.app.types import Candidate
 
 WORDS = st.lists(st.sampled_from(["a", "b", "c", "ab"]), max_size=8)
@@ -59,6 +64,32 @@ def test_the_figures_count_what_they_say():
     ]
     assert list(result["signs"].items()) == [("b", {"right": 0, "total": 2}), ("a", {"right": 2, "total": 4})]
     assert list(result["signers"]) == ["Bo", "Ann"] and result["untaught"] == ["z"]
+    assert result["right"] == 1 / 6 and result["intervals"]["right"] == list(wilson_interval(1, 6))
+    assert [(it["input"], it["label"], it["reported"], it["best"]) for it in result["predictions"][3:6]] == [
+        ("4", "a", "b", "b"),
+        ("5", "b", None, "a"),
+        ("6", "b", None, None),
+    ]
+
+
+@pytest.mark.parametrize(("hits", "total"), [(0, 1), (3, 10), (40, 40), (901, 1000)])
+def test_intervals_equal_scipys(hits, total):
+    assert wilson_interval(hits, total) == pytest.approx(
+        binomtest(hits, total).proportion_ci(method="wilson")
+    )
+
+
+def test_errors_that_share_a_sentence_widen_the_interval():
+    def interval(*found):
+        trials = [sentence("a b c d e f g h", it) for it in found]
+        return Summary("data", "method", trials).as_json()["intervals"]["word_error_rate"]
+
+    spread, clustered = interval(*["a b c d e f"] * 8), interval("", "", *["a b c d e f g h"] * 6)
+    assert clustered[0] < spread[0] < 1 / 4 < spread[1] < clustered[1]
+
+
+def test_percentages_add_up():
+    assert percentages_of([1, 1, 1]) == [33.4, 33.3, 33.3] and percentages_of([1, 1, 4]) == [16.7, 16.7, 66.6]
 
 
 def test_sentences_are_scored_by_words():
@@ -75,11 +106,11 @@ def test_sentences_are_scored_by_words():
 class Page(HTMLParser):
     def __init__(self, path):
         super().__init__()
-        self.tags, self.attributes, self.text = set(), [], ""
+        self.tags, self.attributes, self.text = Counter(), [], ""
         self.feed(path.read_text(encoding="utf-8"))
 
     def handle_starttag(self, tag, attrs):
-        self.tags.add(tag)
+        self.tags[tag] += 1
         self.attributes += attrs
 
     def handle_data(self, data):
@@ -95,10 +126,24 @@ def test_the_report_is_self_contained_and_names_stay_text(tmp_path, other_signs)
         sentence("<img/src=x> b", "b c"),
         *(trial(tmp_path / "3.mp4", f"sign {n}", f"sign {n}") for n in range(other_signs)),
     ]
-    write_report(tmp_path / "report.html", Summary(str(tmp_path), odd, trials, notes=[odd]))
+    recordings = dict.fromkeys((it.clip for it in trials), story("hello"))
+    write_report(tmp_path / "report.html", Summary(str(tmp_path), odd, trials, [], [odd], recordings))
     page = Page(tmp_path / "report.html")
-    assert not page.tags & {"script", "img", "link", "iframe"} and "url(" not in page.text
+    assert (
+        page.tags["script"] == 2
+        and not page.tags.keys() & {"img", "link", "iframe"}
+        and "url(" not in page.text
+    )
     assert not {name for name, _ in page.attributes} & {"src", "href"}
     assert ("title", f"{odd} was taken for žuta: 1 time") in page.attributes
     assert odd in page.text and "<img src=x>.mp4" in page.text and str(tmp_path) not in page.text
     assert ("svg" in page.tags) == bool(other_signs)
+
+
+def test_clips_beyond_the_size_limit_are_listed_without_playing(tmp_path, monkeypatch):
+    monkeypatch.setattr(reel, "MOST_BYTES", 10_000)
+    trials = [trial(tmp_path / f"take {n}.mp4", "a", "b", 0.6) for n in range(30)]
+    recordings = {it.clip: story("hello") for it in trials}
+    write_report(tmp_path / "report.html", Summary(str(tmp_path), "", trials, recordings=recordings))
+    page = Page(tmp_path / "report.html")
+    assert 1 < page.tags["canvas"] < 6 and all(it.clip.path.name in page.text for it in trials)
