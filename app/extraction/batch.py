@@ -15,10 +15,12 @@ from tqdm import tqdm
 from ...features.errors import SigntrellisError
 from ...features.io.media import is_video
 from ...features.recording import Recording
+from ...features.tracker.subject import ANYONE, Subject
 from ...features.tracker.weights import load_weights
 from ..messages import counted
 from ..parallel import ProcessPool, available_cores
 from .cache import entry_for
+from .cast import Cast, Sighting
 from .chunks import Chunk, plan_chunks, track_chunk, track_in_worker
 from .cluster import Cluster
 
@@ -27,9 +29,14 @@ _FILES_AHEAD_PER_WORKER = 32
 _BAR = "{desc} {percentage:3.0f}%|{bar}| [{elapsed}<{remaining}]"
 
 
-def load_recording(path: str | Path) -> Recording:
+def load_recording(path: str | Path, subject: Subject = ANYONE) -> Recording:
     """The landmarks of a video or a recording file."""
-    (result,) = load_recordings([path], progress=False)
+    return load_cast(path, subject).choose(subject.person, path)
+
+
+def load_cast(path: str | Path, subject: Subject = ANYONE) -> Cast:
+    """Everyone in a video or a recording file."""
+    (result,) = load_casts([path], subject=subject, progress=False)
     if isinstance(result, SigntrellisError):
         raise result
     return result
@@ -38,11 +45,29 @@ def load_recording(path: str | Path) -> Recording:
 def load_recordings(
     paths: Iterable[str | Path],
     *,
+    subject: Subject = ANYONE,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = True,
 ) -> Generator[Recording | SigntrellisError]:
-    """For each path in turn, its recording or the reason there is none.
+    """As `load_casts`, but only the subject's recording. A warning is logged if that leaves someone out."""
+    paths = list(paths)
+    with closing(
+        load_casts(paths, subject=subject, jobs=jobs, scheduler=scheduler, progress=progress)
+    ) as casts:
+        for cast, path in zip(casts, paths, strict=True):
+            yield cast if isinstance(cast, SigntrellisError) else cast.choose(subject.person, path)
+
+
+def load_casts(
+    paths: Iterable[str | Path],
+    *,
+    subject: Subject = ANYONE,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: bool = True,
+) -> Generator[Cast | SigntrellisError]:
+    """For each path in turn, everyone within the subject's crop, or the reason there is no result.
 
     Videos are tracked by `jobs` processes (default: one for each core), or on the Dask `scheduler`.
     What stops every video, such as missing weights, is raised.
@@ -56,7 +81,7 @@ def load_recordings(
         leave=False,
         disable=None if shown else True,
     )
-    with bar, closing(_Loader(len(waiting), jobs or available_cores(), scheduler)) as loader:
+    with bar, closing(_Loader(len(waiting), jobs or available_cores(), scheduler, subject)) as loader:
         begun: deque[_File] = deque()
         while waiting or begun:
             while waiting and len(begun) < loader.files_ahead:
@@ -70,7 +95,7 @@ def load_recordings(
 @dataclass
 class _File:
     path: Path
-    result: Recording | SigntrellisError | None = None
+    result: Cast | SigntrellisError | None = None
     tasks: list[Any] = field(default_factory=list)
     entry: Path | None = None
     """Where to cache the result."""
@@ -79,10 +104,10 @@ class _File:
 class _Loader:
     """Begins and finishes each of `count` files. Workers start with the first video that needs them."""
 
-    def __init__(self, count: int, jobs: int, scheduler: str | None) -> None:
-        self._count, self._jobs, self._scheduler = count, jobs, scheduler
+    def __init__(self, count: int, jobs: int, scheduler: str | None, subject: Subject) -> None:
+        self._count, self._jobs, self._scheduler, self._subject = count, jobs, scheduler, subject
         self._writes_cache = True
-        self._pool: ProcessPool[Chunk, Recording] | Cluster | None = None
+        self._pool: ProcessPool[Chunk, list[Sighting]] | Cluster | None = None
 
     @property
     def files_ahead(self) -> int:
@@ -91,10 +116,10 @@ class _Loader:
     def begin(self, path: Path) -> _File:
         try:
             if not is_video(path):
-                return _File(path, Recording.load(path))
-            entry = entry_for(path)
+                return _File(path, Cast.of_one(Recording.load(path)))
+            entry = entry_for(path, self._subject.crop)
             with suppress(SigntrellisError):  # If the entry is missing or damaged, the video is tracked.
-                return _File(path, Recording.load(entry))
+                return _File(path, Cast.load(entry))
         except SigntrellisError as error:
             return _File(path, error)
         # Outside the `try`: if OpenCV can't be loaded, that is no fault of this file.
@@ -102,7 +127,7 @@ class _Loader:
 
         try:
             with Video(path) as video:
-                chunks = plan_chunks(video)
+                chunks = plan_chunks(video, self._subject)
         except SigntrellisError as error:
             return _File(path, error)
         if self._count == len(chunks) == 1 and not self._scheduler:
@@ -113,11 +138,11 @@ class _Loader:
         except SigntrellisError as error:
             return _File(path, error)
 
-    def finish(self, file: _File, bar: tqdm) -> Recording | SigntrellisError:
+    def finish(self, file: _File, bar: tqdm) -> Cast | SigntrellisError:
         done = round(bar.n) + 1
         result = self._collect(file, bar) if file.result is None else file.result
         bar.n = done
-        if file.entry and self._writes_cache and isinstance(result, Recording):
+        if file.entry and self._writes_cache and isinstance(result, Cast):
             try:
                 result.save(file.entry)
             except SigntrellisError:
@@ -133,24 +158,24 @@ class _Loader:
         if self._pool:
             self._pool.close()
 
-    def _track_here(self, chunk: Chunk) -> Recording | SigntrellisError:
+    def _track_here(self, chunk: Chunk) -> Cast | SigntrellisError:
         """A lone clip is done before a worker could start. Spare cores decode it."""
         from ...features.tracker.tracker import Tracker
 
         with Tracker() as tracker:
             try:
-                return track_chunk(tracker, chunk, threads=min(self._jobs, 4))
+                return Cast.gather(track_chunk(tracker, chunk, threads=min(self._jobs, 4)))
             except SigntrellisError as error:
                 return error
 
-    def _open_pool(self) -> ProcessPool[Chunk, Recording] | Cluster:
+    def _open_pool(self) -> ProcessPool[Chunk, list[Sighting]] | Cluster:
         if self._scheduler:
             return Cluster(self._scheduler)
         # Here rather than in each worker, so that there is one download and the user hears of it.
         load_weights()
         return ProcessPool(track_in_worker, self._jobs)
 
-    def _collect(self, file: _File, bar: tqdm) -> Recording | SigntrellisError:
+    def _collect(self, file: _File, bar: tqdm) -> Cast | SigntrellisError:
         assert self._pool
         parts, share = [], 0.999 / len(file.tasks)
         try:
@@ -158,7 +183,7 @@ class _Loader:
                 bar.refresh()
                 parts.append(self._pool.result(file.tasks.pop(0)))
                 bar.n += share
-            return Recording.from_frames(chain(*parts))
+            return Cast.gather(list(chain(*parts)))
         except SigntrellisError as error:
             failure = error
         except BrokenExecutor:

@@ -7,15 +7,16 @@ from pathlib import Path
 
 from ... import features
 from ...features.io.files import open_input
+from ...features.tracker.subject import Crop
 from ...features.tracker.weights import cache_folder
 
 _BLOCK = 1 << 20
 _BLOCKS_READ = 16
 
 
-def entry_for(video: Path) -> Path:
-    """The file in which this video's recording is cached, or will be."""
-    digest = hashlib.sha256(_tracker_digest())
+def entry_for(video: Path, crop: Crop | None = None) -> Path:
+    """The file in which this video's people are cached, or will be. It serves every choice of person."""
+    digest = hashlib.sha256(_tracker_digest() + repr(crop).encode())
     with open_input(video) as file:
         status = os.fstat(file.fileno())
         if status.st_size <= _BLOCK * _BLOCKS_READ:
@@ -38,6 +39,6 @@ def _tracker_digest() -> bytes:
     sources += [
         folder / "geometry.py",
         *sorted(folder.glob("tracker/*.py")),
-        Path(__file__).with_name("chunks.py"),
+        *(Path(__file__).with_name(name) for name in ("cast.py", "chunks.py")),
     ]
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()

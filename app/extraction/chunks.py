@@ -9,7 +9,8 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...features.io.media import Frame
-from ...features.recording import Recording
+from ...features.tracker.subject import ANYONE, Subject
+from .cast import Sighting, sightings_of
 
 if TYPE_CHECKING:
     from ...features.io.video import Video
@@ -27,31 +28,31 @@ class Chunk(NamedTuple):
     path: str
     start: float = 0.0
     end: float = math.inf
+    subject: Subject = ANYONE
 
 
-def plan_chunks(video: "Video") -> list[Chunk]:
+def plan_chunks(video: "Video", subject: Subject = ANYONE) -> list[Chunk]:
     """Cut a video by its length alone, so that its landmarks don't depend on the number of workers."""
     duration = video.stated_duration
     count = round(duration / CHUNK_SECONDS)
     if count < 2 or not video.can_seek():
         count = 1
     bounds = [duration * index / count for index in range(count)]
-    return [Chunk(str(video.path), start, end) for start, end in pairwise([*bounds, math.inf])]
+    return [Chunk(str(video.path), start, end, subject) for start, end in pairwise([*bounds, math.inf])]
 
 
-def track_chunk(tracker: "Tracker", chunk: Chunk, threads: int = 1) -> Recording:
-    """A chunk's landmarks. Give more `threads` if there are cores to spare for decoding."""
+def track_chunk(tracker: "Tracker", chunk: Chunk, threads: int = 1) -> list[Sighting]:
+    """Everyone in a chunk. Give more `threads` if there are cores to spare for decoding."""
     from ...features.io.video import Video
 
     tracker.reset()
-    with Video(chunk.path, threads=threads) as video:
+    with Video(chunk.path, threads=threads, subject=chunk.subject) as video:
         frames = video.tracked_frames(max(chunk.start - _LEAD_IN, 0), chunk.end)
         with closing(_read_ahead(frames) if threads > 1 else frames) as frames:
-            tracked = map(tracker.push, frames)
-            return Recording.from_frames(one for one in tracked if one and one.time >= chunk.start)
+            return sightings_of(map(tracker.push_all, frames), chunk.start)
 
 
-def track_in_worker(chunk: Chunk) -> Recording:
+def track_in_worker(chunk: Chunk) -> list[Sighting]:
     """`track_chunk` with a tracker that this thread keeps for its next chunk."""
     from ...features.io.opencv import cv2
     from ...features.tracker.tracker import Tracker

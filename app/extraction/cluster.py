@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...features.errors import SigntrellisError, import_extra
-from ...features.recording import Recording
+from .cast import Sighting
 from .chunks import Chunk, track_in_worker
 
 _CONNECT_SECONDS = 10
@@ -34,7 +34,7 @@ class Cluster:
         except Exception as error:
             raise self._failed(chunk, error) from error
 
-    def result(self, task: Any) -> Recording:
+    def result(self, task: Any) -> list[Sighting]:
         chunk, future = task
         try:
             return future.result()

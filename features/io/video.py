@@ -14,7 +14,8 @@ import numpy as np
 from av.error import FFmpegError
 from av.video.reformatter import VideoReformatter
 
-from ..errors import SigntrellisError
+from ..errors import SigntrellisError, located
+from ..tracker.subject import ANYONE, Subject
 from .files import kind_of, open_input
 from .media import Frame, tick_of
 from .opencv import cv2
@@ -29,9 +30,9 @@ _CLOCKWISE = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_
 logging.getLogger("libav").addHandler(logging.NullHandler())
 
 
-def read_frames(path: str | Path) -> Iterator[Frame]:
-    """Every frame of a video, upright, with strictly rising times."""
-    with Video(path) as video:
+def read_frames(path: str | Path, subject: Subject = ANYONE) -> Iterator[Frame]:
+    """Every frame of a video, upright and cropped, with strictly rising times."""
+    with Video(path, subject=subject) as video:
         for time in video.times():
             yield Frame(time, video.image())
 
@@ -39,8 +40,8 @@ def read_frames(path: str | Path) -> Iterator[Frame]:
 class Video:
     """An open video, to be read once. `times` steps through it, and `image` converts only what is wanted."""
 
-    def __init__(self, path: str | Path, *, threads: int = 1) -> None:
-        self.path = Path(path)
+    def __init__(self, path: str | Path, *, threads: int = 1, subject: Subject = ANYONE) -> None:
+        self.path, self._subject = Path(path), subject
         self._threads, self._reformatter = threads, VideoReformatter()
         with open_input(path) as file:
             if not file.read(1):
@@ -98,7 +99,8 @@ class Video:
             target = av.VideoFrame.from_numpy_buffer(image, "bgr24")
             self._reformatter.reformat_to(self._frame, target, threads=1)
         turn = _CLOCKWISE.get(-self._frame.rotation % 360)
-        return np.ascontiguousarray(image) if turn is None else cv2.rotate(image, turn)
+        with located(self.path):
+            return np.ascontiguousarray(self._subject.cut(image if turn is None else cv2.rotate(image, turn)))
 
     def tracked_frames(self, start: float = 0.0, end: float = math.inf) -> Generator[Frame]:
         """Only the frames that the tracker would not skip, from `start` until before `end`."""

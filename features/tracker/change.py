@@ -1,5 +1,6 @@
 """Whether a picture has changed since a network last looked at it."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -23,10 +24,16 @@ def _changed_cells(before: np.ndarray, after: np.ndarray, config: TrackerConfig)
     return np.maximum(np.maximum(blue, green), red) > min(when_dim, config.least_change)
 
 
-def changed_share(before: np.ndarray, after: ImagePyramid, roi: Roi, config: TrackerConfig) -> float:
-    """The share of an upright ROI's area that has changed since the thumbnail `before`."""
-    changed = _changed_cells(before, after.thumbnail, config)[_cells(roi, after)]
-    return np.count_nonzero(changed) / (roi.side * after.thumbnail_scale) ** 2
+def changed_share(
+    before: np.ndarray | None, after: ImagePyramid, roi: Roi, config: TrackerConfig, known: Sequence[Roi] = ()
+) -> float:
+    """The share of an upright ROI that has changed since the thumbnail `before`, outside the `known` ROIs."""
+    if before is None:
+        return math.inf
+    changed = _changed_cells(before, after.thumbnail, config)
+    for other in known:
+        changed[_cells(other, after)] = False
+    return np.count_nonzero(changed[_cells(roi, after)]) / (roi.side * after.thumbnail_scale) ** 2
 
 
 def movement(

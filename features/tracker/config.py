@@ -51,7 +51,7 @@ class TrackerConfig:
     contradiction: float = 1.5  # Needed to say that a new hand is not the one just lost.
     arm_evidence: float = 2.5  # For a forearm well to one side of the face.
 
-    # Finding the signer's face. Periods are in seconds.
+    # Finding faces. Periods are in seconds.
     least_face_score: float = 0.6
     least_survey_score: float = 0.4  # A survey covers the whole picture; each find is confirmed close up.
     head_period: float = 0.45
@@ -62,8 +62,26 @@ class TrackerConfig:
     hidden_face_seconds: float = 4.0  # A hand hides a face for the length of a sign or two.
     close_up_seconds: float = 30.0  # For how long faces behind a close-up hand are ignored.
     head_roi: float = 3.5  # Face widths.
-    takeover_ratio: float = 1.3  # A face this much larger than the signer's takes over,
-    hidden_takeover_ratio: float = 0.85  # or this much while the signer's is hidden.
+    hidden_takeover_ratio: float = 0.85  # A new face this share of a vanished one is taken to be the same.
+    tile_share: float = (
+        0.4  # Of the picture's longer side, for finding faces that a survey is too coarse for.
+    )
+    glance_period: float = 0.19  # How often the tiles are checked for movement,
+    tile_period: float = 1.0  # and how often one of them is examined again.
+
+    # Whom to follow among several people.
+    most_people: int = 4
+    same_row: float = 0.7  # Someone whose face is less than this share of the largest is further back.
+    takeover_ratio: float = 1.3  # A face this much larger takes over from someone who has not signed.
+    stride: float = 0.7  # Face widths sideways between two looks. Someone who moves further is walking,
+    settling_seconds: float = 0.6  # until they have kept their place for this long.
+    signing_depth: float = 4.0  # Face widths below the nose. A lower hand may swing, but does not sign.
+    signing_speed: float = 0.8  # Face widths a second.
+    held_share: float = 0.02  # What a second of a still, raised hand counts for.
+    least_signing: float = 0.25  # Seconds, to count as someone who signs.
+    least_stay: float = 2.0  # Seconds, to count as taking part without signing.
+    signing_half_life: float = 5.0  # Seconds in which a live stream forgets half of someone's signing.
+    interrupting_ratio: float = 4.0  # How much more signing it takes to displace someone whose hand is up.
 
     # Which hands are the signer's. Nearness is a hand's size over its size at the face's distance.
     reach: float = 5.5  # Face widths from the shoulders.

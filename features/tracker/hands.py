@@ -6,7 +6,7 @@ import numpy as np
 
 from .change import movement
 from .config import TrackerConfig
-from .networks import Networks
+from .networks import Face, Networks
 from .roi import ImagePyramid, Roi
 from .signer import Signer
 from .tracks import HandTrack, assign_slots, same_hand
@@ -19,13 +19,17 @@ class Hands:
         self.tracks: list[HandTrack] = []
         self._networks, self._signer, self._config = networks, signer, config
         self._lost: list[HandTrack] = []
+        self._other_faces: list[Face] = []
+        self._other_hands: list[HandTrack] = []
         self._searched: np.ndarray | None = None
         self._known_then: list[Roi] = []
         self._search_time = -math.inf
         self._nearly_found = False
         self._searches = self._retries = 0
 
-    def update(self, pyramid: ImagePyramid, time: float) -> None:
+    def update(self, pyramid: ImagePyramid, time: float, faces: list[Face], hands: list[HandTrack]) -> None:
+        """`faces` and `hands` are those of everyone else."""
+        self._other_faces, self._other_hands = faces, hands
         before, self.tracks = self.tracks, []
         self._lost = [track for track in self._lost if time - track.seen <= self._config.lost_hand_seconds]
         just_lost = False
@@ -33,7 +37,6 @@ class Hands:
         for track in sorted(before, key=lambda track: track.scale < self._config.least_pair_ratio * largest):
             resting = self._signer.rests(track.roi)
             if track.follow(self._networks, pyramid, time, resting=resting) and self._is_welcome(track):
-                self._signer.notice(track, time)
                 track.weigh_side(self._signer.face)
                 self.tracks.append(track)
             elif not resting:
@@ -44,11 +47,14 @@ class Hands:
         if self.tracks:
             assign_slots(self.tracks, self._config.switch_margin)
 
-    def _raised(self) -> list[Roi]:
+    @property
+    def raised(self) -> list[Roi]:
         return [track.roi for track in self.tracks if not self._signer.rests(track.roi)]
 
     def _is_welcome(self, track: HandTrack) -> bool:
-        return self._signer.owns(track) and not any(
+        if any(same_hand(track.hand, other.hand) for other in self._other_hands):
+            return False
+        return self._signer.owns(track, self._other_faces) and not any(
             same_hand(track.hand, other.hand) or track.scale < self._config.least_pair_ratio * other.scale
             for other in self.tracks
         )
@@ -58,11 +64,12 @@ class Hands:
         if self._searched is None or just_lost:
             self._retries = 0
             return True
-        raised = self._raised()
+        raised = self.raised
         if waited < config.search_periods[len(raised)] and (raised or not self._nearly_found):
             return False
         thickness = config.hand_thickness * self._signer.face.width if self._signer.face else 0
-        moved = movement(self._searched, pyramid, self._known_then + raised, thickness, config)
+        known = self._known_then + raised + [track.roi for track in self._other_hands]
+        moved = movement(self._searched, pyramid, known, thickness, config)
         if moved.apart or (moved.anywhere and (self._lost or waited >= config.slow_search_period)):
             self._retries = 0
             return True
@@ -75,7 +82,7 @@ class Hands:
         config = self._config
         self._searches += 1
         # The face may be a bystander's, so with no hand in view every third search covers everything.
-        everywhere = not self.tracks and self._searches % 3 == 0
+        everywhere = not self.tracks and not self._other_faces and self._searches % 3 == 0
         space = pyramid.whole if everywhere else self._signer.signing_space(pyramid)
         palms = self._networks.palms(pyramid, space, config.faint_palm_score)
         self._nearly_found = any(not self._signer.rests(palm.roi) for palm in palms)
@@ -85,7 +92,7 @@ class Hands:
             faint = palm.score < config.least_palm_score
             if len(self.tracks) == 2 or (faint and not unhurried):
                 break
-            if any(palm.belongs_to(track.hand) for track in self.tracks):
+            if any(palm.belongs_to(track.hand) for track in self.tracks + self._other_hands):
                 continue
             hand = self._networks.hand(pyramid, palm.roi, lite=self._signer.rests(palm.roi))
             present = hand.presence >= (config.faint_palm_presence if faint else config.least_presence)
@@ -94,7 +101,7 @@ class Hands:
                 self._recall(track)
                 self.tracks.append(track)
         self._searched, self._search_time = pyramid.thumbnail, time
-        self._known_then = self._raised()
+        self._known_then = self.raised
 
     def _recall(self, track: HandTrack) -> None:
         def distance(lost: HandTrack) -> float:

@@ -7,21 +7,23 @@ import numpy as np
 from ..errors import SigntrellisError
 from ..io.media import Frame, tick_of
 from ..recording import Landmarks
+from .attention import Attention
 from .config import TrackerConfig
-from .hands import Hands
 from .networks import Networks
+from .people import People, Person, nobody
 from .roi import ImagePyramid
-from .signer import EAR_TO_EAR, Signer
+from .subject import ANYONE, Subject
 
 
 class Tracker:
-    """Tracks one signer's hands and face through the frames of one stream, at 15 Hz.
+    """Tracks hands and faces through the frames of one stream, at 15 Hz.
 
     Slot 0 is the hand that looks like a right hand in the picture as given. Only past frames are used.
+    With a crop, the landmarks are those that the cropped picture would give.
     """
 
-    def __init__(self, config: TrackerConfig | None = None) -> None:
-        self._networks, self._config = Networks(), config or TrackerConfig()
+    def __init__(self, config: TrackerConfig | None = None, subject: Subject = ANYONE) -> None:
+        self._networks, self._config, self._subject = Networks(), config or TrackerConfig(), subject
         self.reset()
 
     def __enter__(self) -> Self:
@@ -35,13 +37,25 @@ class Tracker:
 
     def reset(self) -> None:
         """Forget the stream so far, ready for another."""
-        self._signer = Signer(self._networks, self._config)
-        self._hands = Hands(self._networks, self._signer, self._config)
+        self._people = People(self._networks, self._config)
+        self._attention = Attention(self._subject.person, self._config)
         self._tick: int | None = None
         self._shape: tuple[int, ...] = ()
 
+    @property
+    def company(self) -> str | None:
+        """While `push` has to choose between people, a sentence that says whom it follows."""
+        return self._attention.note
+
     def push(self, frame: Frame) -> Landmarks | None:
-        """The frame's landmarks, or None if it follows the last tracked frame too soon to be tracked."""
+        """The subject's landmarks, or None if the frame follows the last one too soon to be tracked."""
+        if not (present := self.push_all(frame)):
+            return None
+        followed = self._attention.choose(present, frame.time)
+        return followed.landmarks if followed else nobody(frame.time)
+
+    def push_all(self, frame: Frame) -> list[Person]:
+        """Everyone in the frame, nearest first, or an empty list if it is not tracked."""
         time, image = frame
         if image.ndim != 3 or image.shape[2] != 3 or image.dtype != np.uint8 or not image.size:
             raise SigntrellisError(
@@ -49,21 +63,9 @@ class Tracker:
             )
         tick = tick_of(time)
         if tick == self._tick:
-            return None
+            return []
         if self._tick is not None and (tick < self._tick or image.shape != self._shape):
             self.reset()
         self._tick, self._shape = tick, image.shape
-        pyramid = ImagePyramid(image)
-        self._signer.update(pyramid, time)
-        self._hands.update(pyramid, time)
-        return self._landmarks(pyramid, time)
-
-    def _landmarks(self, pyramid: ImagePyramid, time: float) -> Landmarks:
-        hands, face = np.full((2, 21, 3), np.nan), np.full(3, np.nan)
-        for track in self._hands.tracks:
-            hands[track.slot] = track.hand.points
-        if self._signer.face:
-            face[:] = *self._signer.face.nose, EAR_TO_EAR * self._signer.face.width
-        centre = np.array([pyramid.width / 2, pyramid.height / 2, 0])
-        hands, face = (((pixels - centre) / pyramid.height).astype(np.float32) for pixels in (hands, face))
-        return Landmarks(time, hands, face)
+        self._people.update(ImagePyramid(self._subject.cut(image)), time)
+        return self._people.present
