@@ -9,5 +9,6 @@ from .api import SigntrellisError as SigntrellisError
 from .api import classify as classify
 from .api import learn_prior as learn_prior
 from .api import load as load
+from .api import track_people as track_people
 from .api import train as train
 from .api import transcribe as transcribe

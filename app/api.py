@@ -14,9 +14,10 @@ import numpy as np
 from ..features.errors import ArgumentError, SigntrellisError
 from ..features.io.media import Frame
 from ..features.recording import Landmarks, Recording
+from ..features.tracker.subject import Crop, Side, Subject
 from ..features.validation import ClockCheck
 from .datasets import Clip, find_clips, load_clips, normalise_sign
-from .extraction import load_recording
+from .extraction import load_cast, load_recording
 from .recognition.classify import classify_recording
 from .recognition.config import check_settings
 from .recognition.decoder import Decoder, transcribe_recording
@@ -44,7 +45,14 @@ def load(model: ModelOrName = DEFAULT_STARTER) -> Model:
     return model if isinstance(model, Model) else open_model(_path(model, "model", "a Model or a name"))
 
 
-def train(data: Data, *, base: ModelOrName | None = None, encoder: bool = True) -> Model:
+def train(
+    data: Data,
+    *,
+    base: ModelOrName | None = None,
+    encoder: bool = True,
+    person: Side | None = None,
+    crop: Crop | None = None,
+) -> Model:
     """Learn the signs of a folder, a CSV manifest, or a mapping from each sign to its clips.
 
     With `base`, the signs are added to a copy of that model. A clip that can't be read is left out, and is
@@ -56,7 +64,7 @@ def train(data: Data, *, base: ModelOrName | None = None, encoder: bool = True) 
     base = None if base is None else load(base)
     if not isinstance(encoder, bool) or (base and base.vocabulary.encoder and not encoder):
         raise ArgumentError("encoder must be True or False, and a base that has the encoder keeps it.")
-    training = train_model(_readable_examples(data), base=base, encoder=encoder)
+    training = train_model(_readable_examples(data, Subject(person, crop)), base=base, encoder=encoder)
     for note in training.notes:
         _log.warning("%s", note)
     return training.model
@@ -68,7 +76,7 @@ def learn_prior(*corpora: Data, credit: str = "") -> TrainingPrior:
 
     if not corpora or not isinstance(credit, str):
         raise ArgumentError("learn_prior takes one or more corpora, and text as the credit.")
-    return prior_training.learn_prior([_readable_examples(data) for data in corpora], credit)
+    return prior_training.learn_prior([_readable_examples(data, Subject()) for data in corpora], credit)
 
 
 def classify(
@@ -78,12 +86,19 @@ def classify(
     hand: Hand = "auto",
     sensitivity: float = 0.5,
     top: int = 5,
+    person: Side | None = None,
+    crop: Crop | None = None,
 ) -> Classification:
-    """The one sign in a clip, and the `top` likeliest candidates."""
+    """The one sign in a clip, and the `top` likeliest candidates.
+
+    Of several people in a video, `person` chooses the "left" or "right" one; by default, the one who signs.
+    `crop` is the (x, y, width, height) in pixels of the only part of the picture to use.
+    """
     check_settings(hand, sensitivity)
     if not isinstance(top, Integral) or not 1 <= top <= MOST_CANDIDATES:
         raise ArgumentError(f"top must be a whole number from 1 to {MOST_CANDIDATES}, not {top!r}")
-    return classify_recording(load(model), _recording_of(clip), hand=hand, sensitivity=sensitivity, top=top)
+    model, recording = load(model), _recording_of(clip, Subject(person, crop))
+    return classify_recording(model, recording, hand=hand, sensitivity=sensitivity, top=top)
 
 
 def transcribe(
@@ -93,12 +108,21 @@ def transcribe(
     grammar: str | Path | None = None,
     hand: Hand = "auto",
     sensitivity: float = 0.5,
+    person: Side | None = None,
+    crop: Crop | None = None,
 ) -> list[Detection]:
     """All the signs in a clip, with their times in seconds from its start."""
     check_settings(hand, sensitivity)
     model = load(model)
     rules = _grammar_of(grammar, model)
-    return transcribe_recording(model, _recording_of(clip), grammar=rules, hand=hand, sensitivity=sensitivity)
+    recording = _recording_of(clip, Subject(person, crop))
+    return transcribe_recording(model, recording, grammar=rules, hand=hand, sensitivity=sensitivity)
+
+
+def track_people(video: str | Path, *, crop: Crop | None = None) -> dict[str, Recording]:
+    """A recording of each person in a video, by their place in the picture: "left", "middle" or "right"."""
+    cast = load_cast(_path(video, "a video", "its name"), Subject(crop=crop))
+    return {name: recording.from_start() for name, recording in cast.left_to_right()}
 
 
 class Recogniser:
@@ -114,8 +138,11 @@ class Recogniser:
         grammar: str | Path | None = None,
         hand: Hand = "auto",
         sensitivity: float = 0.5,
+        person: Side | None = None,
+        crop: Crop | None = None,
     ) -> None:
         check_settings(hand, sensitivity)
+        self.subject = Subject(person, crop)
         self._grammar, self._sensitivity = grammar, sensitivity
         self._hand: Hand = hand
         self._tracker: Tracker | None = None
@@ -142,6 +169,11 @@ class Recogniser:
     def rejected(self) -> Detection | None:
         """The last stretch that looked like a sign, but not enough to be reported."""
         return self._decoder.rejected if self._decoder else None
+
+    @property
+    def company(self) -> str | None:
+        """With several people in view and no `person` chosen, a sentence that says who is followed."""
+        return self._tracker.company if self._tracker else None
 
     def push_frame(self, image: np.ndarray, time: float | None = None) -> list[Detection]:
         """Take a BGR picture, as OpenCV gives it. `time` is in seconds; by default, since the first frame.
@@ -206,7 +238,7 @@ class Recogniser:
         if self._tracker is None:
             from ..features.tracker.tracker import Tracker  # Loads MediaPipe, which landmarks do without.
 
-            self._tracker = Tracker()
+            self._tracker = Tracker(subject=self.subject)
         return self._tracker
 
 
@@ -220,18 +252,20 @@ def _grammar_of(spec: str | Path | None, model: Model) -> Grammar | None:
     return None if spec is None else load_grammar(_path(spec, "grammar", "'learned'"), model)
 
 
-def _recording_of(clip: Source) -> Recording:
-    recording = clip if isinstance(clip, Recording) else load_recording(_path(clip, "a clip", "a Recording"))
-    return recording.from_start()
+def _recording_of(clip: Source, subject: Subject) -> Recording:
+    if not isinstance(clip, Recording):
+        clip = load_recording(_path(clip, "a clip", "a Recording"), subject)
+    return clip.from_start()
 
 
-def _readable_examples(data: Data) -> list[Example]:
+def _readable_examples(data: Data, subject: Subject) -> list[Example]:
     warn = partial(_log.warning, "%s")
     if isinstance(data, Mapping):
         examples, clips = _labelled(data)
     else:
         examples, clips = [], find_clips(_path(data, "data", "a dict of clips"), on_error=warn)
-    return examples + [example for _, example in load_clips(clips, progress=False, on_error=warn)]
+    loaded = load_clips(clips, subject=subject, progress=False, on_error=warn)
+    return examples + [example for _, example in loaded]
 
 
 def _labelled(data: Mapping[str, Iterable[Source]]) -> tuple[list[Example], list[Clip]]:

@@ -12,5 +12,6 @@ from .app import SigntrellisError as SigntrellisError
 from .app import classify as classify
 from .app import learn_prior as learn_prior
 from .app import load as load
+from .app import track_people as track_people
 from .app import train as train
 from .app import transcribe as transcribe

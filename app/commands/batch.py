@@ -15,7 +15,8 @@ from tqdm import tqdm
 from ...features.errors import SigntrellisError, located
 from ...features.io.media import is_video
 from ...features.recording import Recording
-from ..extraction import load_recordings
+from ...features.tracker.subject import ANYONE, Subject
+from ..extraction import load_casts
 from ..messages import printable
 from ..parallel import parallel_map
 
@@ -39,30 +40,53 @@ class Failures:
 
 
 def recognised(
-    paths: Sequence[Path], recognise: Callable[[Recording], Result], failures: Failures, *, jobs: int | None
-) -> Iterator[tuple[Path, Result]]:
-    """What `recognise` makes of each input, in order."""
+    paths: Sequence[Path],
+    recognise: Callable[[Recording], Result],
+    failures: Failures,
+    subject: Subject = ANYONE,
+    *,
+    everyone: bool = False,
+    jobs: int | None,
+) -> Iterator[tuple[Path, str | None, Result]]:
+    """What `recognise` makes of each input, in order. With `everyone`, of each person in it, by name."""
     # With videos, tracking already keeps the cores busy.
-    if any(map(is_video, paths)):
-        loaded = zip(load_recordings(paths, jobs=jobs), paths, strict=True)
-        outcomes = (_recognise_one(recognise, path, recording) for recording, path in loaded)
+    if everyone or subject != ANYONE or any(map(is_video, paths)):
+        loaded = people_in(paths, failures, subject, everyone=everyone, jobs=jobs)
+        outcomes = ((path, name, _recognise_one(recognise, path, it)) for path, name, it in loaded)
     else:
-        outcomes = parallel_map(partial(_recognise_one, recognise), paths, jobs)
-    for outcome, path in zip(outcomes, paths, strict=True):
+        results = parallel_map(partial(_recognise_one, recognise), paths, jobs)
+        outcomes = ((path, None, result) for result, path in zip(results, paths, strict=True))
+    for path, name, outcome in outcomes:
         if isinstance(outcome, SigntrellisError):
             failures(outcome)
             continue
         result, shows_hand = outcome
         if not shows_hand:
-            note_handless(path)
-        yield path, result
+            note_handless(path, name)
+        yield path, name, result
+
+
+def people_in(
+    paths: Sequence[Path], failures: Failures, subject: Subject, *, everyone: bool, **workers: Any
+) -> Iterator[tuple[Path, str | None, Recording]]:
+    """The subject's recording of each input, or with `everyone` each person's, with their name."""
+    for cast, path in zip(load_casts(paths, subject=subject, **workers), paths, strict=True):
+        if isinstance(cast, SigntrellisError):
+            failures(cast)
+        elif everyone:
+            yield from ((path, name, recording) for name, recording in cast.left_to_right())
+        else:
+            yield path, None, cast.choose(subject.person, path)
+
+
+def for_person(path: Path, person: str | None) -> Path:
+    """The name of one person's own file: talk.left.srt for talk.srt."""
+    return path.with_suffix(f".{person}{path.suffix}") if person else path
 
 
 def _recognise_one(
-    recognise: Callable[[Recording], Result], path: Path, loaded: Recording | SigntrellisError | None = None
+    recognise: Callable[[Recording], Result], path: Path, loaded: Recording | None = None
 ) -> tuple[Result, bool] | SigntrellisError:
-    if isinstance(loaded, SigntrellisError):
-        return loaded
     try:
         recording = Recording.load(path) if loaded is None else loaded
         with located(path):
@@ -91,9 +115,10 @@ def tell(line: str = "") -> None:
         click.echo(printable(line), err=True)
 
 
-def note_handless(path: str | Path) -> None:
-    """Say that a clip shows no hand."""
-    tell(f"{path}: no hand was seen. Film the hands larger and in good light.")
+def note_handless(path: str | Path, person: str | None = None) -> None:
+    """Say that a clip shows no hand, or none of one person's."""
+    whose = f" of the person named {person}" if person else ""
+    tell(f"{path}: no hand{whose} was seen. Film the hands larger and in good light.")
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from ...features.tracker.subject import Crop, Side, Subject
 from ..datasets import expand_inputs
 from ..messages import printable
 from ..types import MOST_CANDIDATES, Classification, Hand
@@ -24,6 +25,8 @@ _WORTH_MENTIONING = 0.05
 )
 @options.hand_option
 @options.sensitivity_option
+@options.person_option
+@options.crop_option
 @options.jobs_option
 @options.json_option
 def classify(
@@ -32,6 +35,8 @@ def classify(
     top: int | None,
     hand: Hand,
     sensitivity: float,
+    person: Side | None,
+    crop: Crop | None,
     jobs: int | None,
     as_json: bool,
 ) -> None:
@@ -46,7 +51,7 @@ def classify(
     paths = expand_inputs(inputs, failures)
     width = min(max((len(str(path)) for path in paths), default=0), _WIDEST_COLUMN)
     recognise = partial(classify_recording, model, hand=hand, sensitivity=sensitivity, top=top or 5)
-    for path, result in recognised(paths, recognise, failures, jobs=jobs):
+    for path, _, result in recognised(paths, recognise, failures, Subject(person, crop), jobs=jobs):
         words = _in_words(result)
         click.echo(_as_json(path, result) if as_json else f"{printable(str(path)):{width}}  {words}")
         for rank, (sign, probability) in enumerate(result.candidates if top and not as_json else (), 1):

@@ -9,6 +9,7 @@ import click
 
 from ...features.errors import SigntrellisError
 from ...features.io.files import check_outputs
+from ...features.tracker.subject import Crop, Side, Subject
 from ..datasets import find_clips, label_files, load_clips
 from ..messages import counted, printable
 from ..types import DEFAULT_FOLDS, Hand
@@ -49,6 +50,8 @@ _MOST_LINES = 5
 @options.hand_option
 @options.sensitivity_option
 @options.tier_option
+@options.person_option
+@options.crop_option
 @options.jobs_option
 @options.json_option
 def evaluate(
@@ -63,6 +66,8 @@ def evaluate(
     hand: Hand,
     sensitivity: float,
     tiers: tuple[str, ...],
+    person: Side | None,
+    crop: Crop | None,
     jobs: int | None,
     as_json: bool,
 ) -> None:
@@ -92,7 +97,7 @@ def evaluate(
     model = None if model_name is None else open_model(model_name)
     training = training_settings(prior_name, encoder)
     settings = Settings(hand, sensitivity, grammar_spec)
-    labelled = load_clips(clips, jobs=jobs, on_error=failures)
+    labelled = load_clips(clips, subject=Subject(person, crop), jobs=jobs, on_error=failures)
     if not labelled:
         raise SigntrellisError(f"{data}: none of its clips could be read. Fix them.")
 

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Container
 from pathlib import Path
+from typing import Literal
 
 import click
 import numpy as np
@@ -12,13 +13,13 @@ import numpy as np
 from ...features.errors import SigntrellisError, reported_to
 from ...features.io.archive import read_arrays
 from ...features.io.files import check_outputs, open_input, write_bytes
+from ...features.tracker.subject import ANYONE, Crop, Side, Subject
 from ..datasets import expand_inputs, find_clips
 from ..datasets.manifest import manifest_bytes
 from ..datasets.paths import output_names
-from ..extraction import load_recordings
 from ..messages import counted, printable
 from . import options
-from .batch import Failures, even_if_unread, note_handless, tell
+from .batch import Failures, even_if_unread, for_person, note_handless, people_in, tell
 
 _LISTS = {".csv", ".tsv", ".eaf"}
 
@@ -36,6 +37,8 @@ _LISTS = {".csv", ".tsv", ".eaf"}
 )
 @options.overwrite_option
 @options.tier_option
+@options.people_option
+@options.crop_option
 @options.jobs_option
 @options.scheduler_option
 def extract(
@@ -43,6 +46,8 @@ def extract(
     folder: Path,
     overwrite: bool,
     tiers: tuple[str, ...],
+    person: Side | Literal["all"] | None,
+    crop: Crop | None,
     jobs: int | None,
     scheduler: str | None,
 ) -> None:
@@ -53,6 +58,9 @@ def extract(
     """
     failures = Failures()
     lists = [path for path in inputs if path.suffix.lower() in _LISTS and not os.path.isdir(path)]
+    everyone, subject = person == "all", Subject(None if person == "all" else person, crop)
+    if everyone and lists:
+        raise click.UsageError(f"{lists[0]}: labels one person's signs. Give --person left or right.")
     folders = [path for path in inputs if os.path.isdir(path)]
     clips = []
     for path in lists:
@@ -60,9 +68,12 @@ def extract(
             clips += find_clips(path, tiers=tiers, on_error=failures)
     found = expand_inputs((path for path in inputs if path not in lists), failures, without=folder)
     origins = _digests([*found, *(clip.path for clip in clips)], failures)
+    if subject != ANYONE:  # Another choice gives another recording, which must not replace this one unasked.
+        origins = {path: f"{digest} {subject.person} {subject.crop}" for path, digest in origins.items()}
     paths = list(origins)
     targets = {path: folder / f"{name}.npz" for path, name in output_names(paths, folders).items()}
-    sources = {target: path for path, target in targets.items()}
+    names = ("left", "right") if everyone else (None,)
+    sources = {for_person(target, name): path for path, target in targets.items() for name in names}
     manifest = folder / "manifest.csv"
 
     def labels_of(done: Container[Path]) -> bytes:
@@ -77,21 +88,24 @@ def extract(
     outputs = [*sources, *([manifest] if clips else [])]
     check_outputs(outputs, [*paths, *lists], overwrite=overwrite, replaceable=made_earlier)
 
-    written = set()
-    for recording, path in zip(load_recordings(paths, jobs=jobs, scheduler=scheduler), paths, strict=True):
+    written = []
+    loaded = people_in(paths, failures, subject, everyone=everyone, jobs=jobs, scheduler=scheduler)
+    for path, name, recording in loaded:
         with reported_to(failures):
-            if isinstance(recording, SigntrellisError):
-                raise recording
-            recording.save(targets[path], origin=origins[path])
-            written.add(path)
+            if (target := for_person(targets[path], name)) not in sources:  # A third person.
+                sources[target] = path
+                check_outputs([target], paths, overwrite=overwrite, replaceable=made_earlier)
+            recording.save(target, origin=origins[path])
+            written.append(path)
             if not recording.shows_hand:
-                note_handless(path)
+                note_handless(path, name)
             with even_if_unread(sys.stdout):
-                click.echo(printable(str(targets[path])))
+                click.echo(printable(str(target)))
     if written:
         tell(f"Wrote {counted(len(written), 'recording')} to {folder}")
-    if any(clip.path in written for clip in clips):
-        write_bytes(manifest, labels_of(written))
+    done = set(written)
+    if any(clip.path in done for clip in clips):
+        write_bytes(manifest, labels_of(done))
         tell(f"Their labels are in {manifest}")
     failures.exit_if_any()
 

@@ -7,6 +7,7 @@ import click
 from click.core import ParameterSource
 
 from ...features.io.address import LiveSource
+from ...features.tracker.subject import Crop, Side
 from ..types import TAUGHT_MODEL, Hand
 from . import options
 from .batch import tell
@@ -21,6 +22,8 @@ from .webcam import folder_option, source_option, window_option
 @options.grammar_option
 @options.hand_option
 @options.sensitivity_option
+@options.person_option
+@options.crop_option
 @options.json_option
 @click.option(
     "--osc", metavar="[HOST:]PORT", help="Send each sign as OSC, to this computer unless HOST is given."
@@ -43,6 +46,8 @@ def live(
     grammar_spec: str | None,
     hand: Hand,
     sensitivity: float,
+    person: Side | None,
+    crop: Crop | None,
     as_json: bool,
     osc: str | None,
     key_map: Path | None,
@@ -63,7 +68,9 @@ def live(
     def by_default(option: str) -> bool:
         return context.get_parameter_source(option) is ParameterSource.DEFAULT
 
-    recogniser = Recogniser(model_name, grammar=grammar_spec, hand=hand, sensitivity=sensitivity)
+    recogniser = Recogniser(
+        model_name, grammar=grammar_spec, hand=hand, sensitivity=sensitivity, person=person, crop=crop
+    )
     model_file = locate_model(model_name)
     taught = model_file.name == TAUGHT_MODEL
     folder = TakeFolder(model_file.parent if taught and by_default("folder_path") else folder_path)

@@ -1,9 +1,11 @@
 """Options that several commands share, so that they read and behave the same everywhere."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
+from ...features.tracker.subject import Crop, Subject
 from ..types import DEFAULT_STARTER, STARTERS
 
 # Whether an input exists is checked as it is read, so that one bad name doesn't stop a batch.
@@ -42,6 +44,30 @@ sensitivity_option = click.option(
     default=0.5,
     show_default=True,
     help="Higher misses fewer signs; lower reports fewer false ones.",
+)
+
+
+def _parse_crop(context: click.Context, option: click.Parameter, value: str | None) -> Crop | None:
+    try:
+        return None if value is None else Subject(crop=tuple(map(int, value.split(",")))).crop  # pyright: ignore[reportArgumentType]
+    except ValueError:
+        raise click.BadParameter(
+            "give X,Y,W,H in pixels: the top left corner, then the size, as in 960,400,320,320."
+        ) from None
+
+
+def _person_option(*choices: str, more: str = "") -> Callable:
+    return click.option(
+        "--person",
+        type=click.Choice(choices, case_sensitive=False),
+        help=f"Whom to follow, by their side of the picture{more}.  [default: the one who signs]",
+    )
+
+
+person_option = _person_option("left", "right")
+people_option = _person_option("left", "right", "all", more=", or each person apart")
+crop_option = click.option(
+    "--crop", metavar="X,Y,W,H", callback=_parse_crop, help="Use only this part of the picture, in pixels."
 )
 grammar_option = click.option(
     "--grammar",

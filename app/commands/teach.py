@@ -6,10 +6,11 @@ import click
 
 from ...features.errors import SigntrellisError
 from ...features.io.address import LiveSource
+from ...features.tracker.subject import Crop, Side
 from ..messages import quoted
 from ..types import Hand
 from .batch import tell
-from .options import hand_option, sensitivity_option
+from .options import crop_option, hand_option, person_option, sensitivity_option
 from .webcam import folder_option, source_option, window_option
 
 
@@ -33,6 +34,8 @@ from .webcam import folder_option, source_option, window_option
 @window_option
 @hand_option
 @sensitivity_option
+@person_option
+@crop_option
 def teach(
     sign: str,
     folder_path: Path,
@@ -43,6 +46,8 @@ def teach(
     window: bool,
     hand: Hand,
     sensitivity: float,
+    person: Side | None,
+    crop: Crop | None,
 ) -> None:
     """Teach SIGN by showing it three times. It is recognised straight away.
 
@@ -64,7 +69,7 @@ def teach(
 
     folder, notices = TakeFolder(folder_path), Notices(tell)
     teacher = Teacher(folder, notices.say)
-    recogniser = Recogniser(None, hand=hand, sensitivity=sensitivity)
+    recogniser = Recogniser(None, hand=hand, sensitivity=sensitivity, person=person, crop=crop)
     if base_name is not None:
         recogniser.use(base_name)
         teacher.new_base = locate_model(base_name)

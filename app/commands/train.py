@@ -10,6 +10,7 @@ import click
 
 from ...features.errors import SigntrellisError
 from ...features.io.files import check_outputs
+from ...features.tracker.subject import Crop, Side, Subject
 from ..datasets import Clip, find_clips, label_files, load_clips
 from ..datasets.paths import CLIP_SUFFIXES
 from ..messages import counted, listed, printable, shell_words
@@ -38,6 +39,8 @@ _ENOUGH_EXAMPLES = 3
 @options.prior_option
 @options.encoder_option
 @options.tier_option
+@options.person_option
+@options.crop_option
 @options.jobs_option
 @options.scheduler_option
 def train(
@@ -48,6 +51,8 @@ def train(
     prior_name: str | None,
     encoder: str | None,
     tiers: tuple[str, ...],
+    person: Side | None,
+    crop: Crop | None,
     jobs: int | None,
     scheduler: str | None,
 ) -> None:
@@ -74,7 +79,9 @@ def train(
     check_outputs([output], inputs, overwrite=overwrite, replaceable=is_model)
     base = None if base_name is None else open_model(base_name)
     settings = training_settings(prior_name, encoder)
-    loaded = load_clips(clips, jobs=jobs, scheduler=scheduler, on_error=failures)
+    loaded = load_clips(
+        clips, subject=Subject(person, crop), jobs=jobs, scheduler=scheduler, on_error=failures
+    )
     examples = [example for _, example in loaded]
     if not examples:
         raise SigntrellisError(f"{data}: none of its clips could be read, so no model was written. Fix them.")

@@ -4,22 +4,24 @@ import sys
 from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby
 from pathlib import Path
+from typing import Literal
 
 import click
 
 from ...features.errors import located, reported_to
 from ...features.io.files import check_outputs
+from ...features.tracker.subject import Crop, Side, Subject
 from ...hmm.lexicon import folded
 from ..datasets import expand_inputs, known_sign, split_transcript
 from ..datasets.paths import output_names
 from ..messages import printable
 from ..outputs import JsonLines
-from ..outputs.transcripts import WRITERS, Transcript, write_csv
+from ..outputs.transcripts import FOR_SEVERAL_PEOPLE, WRITERS, Transcript, write_csv
 from ..types import Hand
 from . import options
-from .batch import Failures, even_if_unread, recognised, tell
+from .batch import Failures, even_if_unread, for_person, recognised, tell
 
 _NAME = "{name}"
 
@@ -42,6 +44,8 @@ _NAME = "{name}"
 @click.option("--align", "text", metavar="TEXT", help="Find the times of these signs, in this order.")
 @options.hand_option
 @options.sensitivity_option
+@options.people_option
+@options.crop_option
 @options.jobs_option
 @options.json_option
 def transcribe(
@@ -53,6 +57,8 @@ def transcribe(
     text: str | None,
     hand: Hand,
     sensitivity: float,
+    person: Side | Literal["all"] | None,
+    crop: Crop | None,
     jobs: int | None,
     as_json: bool,
 ) -> None:
@@ -72,7 +78,10 @@ def transcribe(
     paths = expand_inputs(inputs, failures)
     tables, own = _plan_outputs(outputs, paths)
     protected = [*paths, locate_model(model_name), grammar_spec]
-    check_outputs(chain(tables, *own.values()), protected, overwrite=overwrite)
+    everyone, subject = person == "all", Subject(None if person == "all" else person, crop)
+    places = ("left", "right") if everyone else (None,)
+    planned = dict.fromkeys(_file_for(name, it) for name in chain(*own.values()) for it in places)
+    check_outputs(chain(tables, planned), protected, overwrite=overwrite)
     model = open_model(model_name)
     grammar = None if grammar_spec is None else load_grammar(grammar_spec, model)
     with located("--align"):
@@ -83,14 +92,21 @@ def transcribe(
     else:
         recognise = partial(transcribe_recording, model, grammar=grammar, hand=hand, sensitivity=sensitivity)
     transcripts = []
-    for path, detections in recognised(paths, recognise, failures, jobs=jobs):
-        transcripts.append(transcript := Transcript(path, detections))
+    results = recognised(paths, recognise, failures, subject, everyone=everyone, jobs=jobs)
+    # Without a name to group by, each input is written at once, and not when the next one is done.
+    for group in (list(it) for _, it in groupby(results, lambda it: it[0])) if everyone else zip(results):
+        people = [Transcript(path, detections, name, subject) for path, name, detections in group]
+        transcripts += people
         with even_if_unread(sys.stdout) if outputs else nullcontext():
-            (_print_json if as_json else _print_table)(transcript)
-        for name in own[path]:
-            with reported_to(failures):
-                WRITERS[name.suffix.lower()](name, transcript)
-                tell(f"Wrote {name}")
+            for transcript in people:
+                (_print_json if as_json else _print_table)(transcript)
+        for pattern in own[people[0].source]:
+            for name, shared in groupby(people, lambda it, pattern=pattern: _file_for(pattern, it.person)):
+                with reported_to(failures):
+                    if name not in planned:  # A third person's.
+                        check_outputs([name], protected, overwrite=overwrite)
+                    WRITERS[name.suffix.lower()](name, *shared)
+                    tell(f"Wrote {name}")
     for name in tables if transcripts else ():
         with reported_to(failures):
             write_csv(name, *transcripts)
@@ -118,14 +134,18 @@ def _plan_outputs(
     return tables, own
 
 
+def _file_for(name: Path, person: str | None) -> Path:
+    return name if name.suffix.lower() in FOR_SEVERAL_PEOPLE else for_person(name, person)
+
+
 def _print_json(transcript: Transcript) -> None:
-    lines = JsonLines(transcript.source, emitted=False)
+    lines = JsonLines(transcript.source, emitted=False, person=transcript.person)
     for detection in transcript.detections:
         lines.send(detection)
 
 
 def _print_table(transcript: Transcript) -> None:
-    click.echo(printable(str(transcript.source)))
+    click.echo(printable(str(transcript.source)) + (f" ({transcript.person})" if transcript.person else ""))
     for sign, start, end, confidence, _ in transcript.detections:
         times = click.style(f"{_clock(start):>9} - {_clock(end)}  {confidence:4.0%}", dim=True)
         click.echo(f"{times}  {click.style(printable(sign), bold=True)}")

@@ -10,6 +10,7 @@ from tqdm import tqdm
 from ...features.errors import OnError, SigntrellisError, located, raise_error, reported_to
 from ...features.io.media import is_video
 from ...features.recording import Recording
+from ...features.tracker.subject import ANYONE, Subject
 from ...hmm.lexicon import folded
 from ..extraction import load_recordings
 from ..types import BACKGROUND, Example
@@ -48,6 +49,7 @@ def find_clips(data: str | Path, *, tiers: Sequence[str] = (), on_error: OnError
 def load_clips(
     clips: Sequence[Clip],
     *,
+    subject: Subject = ANYONE,
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: bool = True,
@@ -58,7 +60,9 @@ def load_clips(
     for place, clip in enumerate(clips):
         places_in.setdefault(clip.path, []).append(place)
     examples = {}
-    recordings = load_recordings(list(places_in), jobs=jobs, scheduler=scheduler, progress=progress)
+    recordings = load_recordings(
+        list(places_in), subject=subject, jobs=jobs, scheduler=scheduler, progress=progress
+    )
     if progress and not any(map(is_video, places_in)):
         # Tracking has a bar of its own.
         recordings = tqdm(

@@ -1,5 +1,6 @@
 """Turning a list of files into recordings, in order, while the videos further down are being tracked."""
 
+import logging
 import sys
 from collections import deque
 from collections.abc import Generator, Iterable
@@ -24,6 +25,7 @@ from .cast import Cast, Sighting
 from .chunks import Chunk, plan_chunks, track_chunk, track_in_worker
 from .cluster import Cluster
 
+_log = logging.getLogger(__name__)
 # Enough files in hand that short clips keep every worker busy behind a long one.
 _FILES_AHEAD_PER_WORKER = 32
 _BAR = "{desc} {percentage:3.0f}%|{bar}| [{elapsed}<{remaining}]"
@@ -116,6 +118,8 @@ class _Loader:
     def begin(self, path: Path) -> _File:
         try:
             if not is_video(path):
+                if self._subject.crop:
+                    _log.warning("%s: is not a video, so it is not cropped.", path)
                 return _File(path, Cast.of_one(Recording.load(path)))
             entry = entry_for(path, self._subject.crop)
             with suppress(SigntrellisError):  # If the entry is missing or damaged, the video is tracked.

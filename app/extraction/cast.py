@@ -91,14 +91,18 @@ class Cast:
         write_arrays(path, {"names": names, "signing": self.signing, "time": recordings[0].time, **stacks})
 
     def choose(self, person: Side | None, source: str | Path) -> Recording:
-        """That person's recording, or that of the one who signs most. Warns of a choice left to us."""
+        """As `recording_of`, with a warning if the choice was left to us."""
         first = next(iter(self.people))
         if person is None and len(self.people) > 1:
             note = company_note(len(self.people), self.signing, first)
             _log.warning("%s: %s. Choose with --person.", source, note)
         elif person and person not in self.people:
             _log.warning("%s: Only one person was found, so --person %s follows them.", source, person)
-        return self.people.get(person or first, self.people[first])
+        return self.recording_of(person)
+
+    def recording_of(self, person: str | None) -> Recording:
+        """That person's, if there is one of that name, or else the first person's."""
+        return self.people.get(person or "", next(iter(self.people.values())))
 
     def left_to_right(self) -> list[tuple[str, Recording]]:
         # "left", "middle" and "right" happen to be in alphabetical order.

@@ -57,6 +57,7 @@ class Session:
         self.narrate = False
         """Whether the terminal is told what a window would show."""
         self._narrated: dict[str, str] = {}
+        self._company: str | None = None
         self.paused = False
         """While the user types, what their hands do is not signing."""
         self.no_picture = False
@@ -74,13 +75,16 @@ class Session:
             self.image = self.landmarks = None
         self.no_picture = item is None
         if isinstance(item, Frame):
-            self.image = item.image
+            self.image = self.recogniser.subject.cut(item.image)
             landmarks = self.recogniser.track(item.image, item.time)
         else:
             landmarks = item
         if landmarks is None:
             return False
         self.landmarks = landmarks
+        if (company := self.recogniser.company) and company != self._company:
+            self._company = company
+            self.notices.say(Notice(f"{company}. Choose with --person", "warning"))
         self.feedback.observe(landmarks, self.image)
         if self.teacher and self.lesson:
             self.teacher.push(landmarks)

@@ -26,11 +26,12 @@ class Sink(Protocol):
 class JsonLines(Sink):
     """Prints one JSON object a line, at once. `source` is its `input`; `emitted` adds that field."""
 
-    def __init__(self, source: str | Path | int, *, emitted: bool = True) -> None:
+    def __init__(self, source: str | Path | int, *, emitted: bool = True, person: str | None = None) -> None:
         self._source, self._emitted = str(source), emitted
+        self._person = {"person": person} if person else {}
 
     def send(self, detection: Detection) -> None:
-        fields = {"input": self._source, **rounded(detection)._asdict()}
+        fields = {"input": self._source, **self._person, **rounded(detection)._asdict()}
         if not self._emitted:
             del fields["emitted"]
         click.echo(json.dumps(fields))

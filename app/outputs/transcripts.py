@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ...features.io.files import atomic_path, relative_name, write_bytes
 from ...features.io.media import is_video
+from ...features.tracker.subject import ANYONE, Subject
 from ..messages import printable
 from ..tables import table_bytes
 from ..types import Detection
@@ -23,16 +24,27 @@ class Transcript(NamedTuple):
     source: Path
     """The video or recording."""
     detections: Sequence[Detection]
+    person: str | None = None
+    """Whose signs these are, when each person has a transcript."""
+    subject: Subject = ANYONE
 
 
 def write_csv(path: Path, *transcripts: Transcript) -> None:
     """Relative inputs are named from the file's folder, so that it is also a manifest."""
+    header = [
+        "input",
+        "sign",
+        "start",
+        "end",
+        "confidence",
+        *["person"] * any(it.person for it in transcripts),
+    ]
     rows = [
-        (str(source) if source.is_absolute() else relative_name(source, path.parent), *it[:4])
-        for source, detections in transcripts
+        (str(source) if source.is_absolute() else relative_name(source, path.parent), *it[:4], person)
+        for source, detections, person, _ in transcripts
         for it in map(rounded, detections)
     ]
-    write_bytes(path, table_bytes(["input", "sign", "start", "end", "confidence"], rows))
+    write_bytes(path, table_bytes(header, [row[: len(header)] for row in rows]))
 
 
 def _write_subtitles(path: Path, transcript: Transcript) -> None:
@@ -45,22 +57,25 @@ def _write_subtitles(path: Path, transcript: Transcript) -> None:
     write_bytes(path, subtitles.to_string(kind, keep_ssa_tags=True).encode())
 
 
-def _write_elan(path: Path, transcript: Transcript) -> None:
+def _write_elan(path: Path, *transcripts: Transcript) -> None:
     import pympi
 
     document = pympi.Eaf(author="signtrellis")
     document.remove_tier("default")
-    document.add_tier("signs", ann="signtrellis")
     document.add_linguistic_type("association", constraints="Symbolic_Association", timealignable=False)
-    document.add_tier("confidence", ling="association", parent="signs", ann="signtrellis")
-    confidences = document.tiers["confidence"][1]
-    for start, end, sign, confidence in _cues(transcript):
-        document.add_annotation("signs", start, end, sign)
-        # pympi's add_ref_annotation would search all earlier annotations for the parent.
-        parent = f"a{document.maxaid}"
-        confidences[document.generate_annotation_id()] = (parent, f"{confidence:.2f}", None, None)
+    for transcript in transcripts:
+        person = transcript.person
+        signs, below = (f"{tier}-{person}" if person else tier for tier in ("signs", "confidence"))
+        document.add_tier(signs, part=person, ann="signtrellis")
+        document.add_tier(below, ling="association", parent=signs, part=person, ann="signtrellis")
+        confidences = document.tiers[below][1]
+        for start, end, sign, confidence in _cues(transcript):
+            document.add_annotation(signs, start, end, sign)
+            # pympi's add_ref_annotation would search all earlier annotations for the parent.
+            parent = f"a{document.maxaid}"
+            confidences[document.generate_annotation_id()] = (parent, f"{confidence:.2f}", None, None)
     document.properties = [("lastUsedAnnotationId", document.maxaid)]
-    source = transcript.source
+    source = transcripts[0].source
     if is_video(source):
         relative = printable(relative_name(source, path.parent))
         document.add_linked_file(
@@ -87,7 +102,9 @@ def _cues(transcript: Transcript) -> Iterator[tuple[int, int, str, float]]:
         yield start, end, printable(detection.sign), detection.confidence
 
 
-WRITERS: dict[str, Callable[[Path, Transcript], None]] = {
+FOR_SEVERAL_PEOPLE = (".eaf", ".csv")
+"""The formats whose writers take the transcripts of several people."""
+WRITERS: dict[str, Callable[..., None]] = {
     **dict.fromkeys((".srt", ".vtt"), _write_subtitles),
     ".eaf": _write_elan,
     ".csv": write_csv,

@@ -16,8 +16,9 @@ from ...features.errors import SigntrellisError
 from ...features.io.files import atomic_path
 from ...features.io.media import Frame, is_video
 from ...features.recording import Recording
+from ...features.tracker.subject import Subject
 from ..display.figure import annotate
-from ..extraction import load_recording
+from ..extraction import load_cast
 from ..messages import printable
 from ..types import Detection
 
@@ -27,10 +28,12 @@ _CAPTION_LINGERS = 0.4
 _SKELETON_LASTS = 0.25
 
 
-def write_annotated_video(path: Path, source: Path, detections: Sequence[Detection]) -> None:
+def write_annotated_video(
+    path: Path, source: Path, detections: Sequence[Detection], person: str | None, subject: Subject
+) -> None:
     """H.264 without sound, with the source's own frame times. A recording is drawn on a plain ground."""
-    recording = load_recording(source).from_start()
-    frames = _frames(source, recording)
+    recording = load_cast(source, subject).recording_of(person or subject.person).from_start()
+    frames = _frames(source, recording, subject)
     first = next(frames)
     # H.264 stores colour for pairs of rows and columns.
     height, width = (side - side % 2 for side in first.image.shape[:2])
@@ -65,9 +68,9 @@ def write_annotated_video(path: Path, source: Path, detections: Sequence[Detecti
             ) from error
 
 
-def _frames(source: Path, recording: Recording) -> Iterator[Frame]:
+def _frames(source: Path, recording: Recording, subject: Subject) -> Iterator[Frame]:
     if not is_video(source):
         return (Frame(time, _BLANK) for time in recording.time.tolist())
     from ...features.io.video import read_frames
 
-    return read_frames(source)
+    return read_frames(source, subject)
