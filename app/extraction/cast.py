@@ -4,6 +4,7 @@ import logging
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -56,12 +57,13 @@ class Cast:
 
     people: dict[str, Recording]
     signing: int = 0
-    """How many of them sign."""
+    """If there are several, how many of them sign."""
 
     @classmethod
     def of_one(cls, recording: Recording) -> "Cast":
+        """Someone alone is named by their half of the picture."""
         across = np.nansum(recording.face[:, 0]) or np.nansum(recording.hands[:, :, 0, 0])
-        return cls({place_names([Presence(float(across))])[0]: recording})
+        return cls({"left" if across < 0 else "right": recording})
 
     @classmethod
     def gather(cls, sightings: Sequence[Sighting]) -> "Cast":
@@ -70,6 +72,8 @@ class Cast:
         everyone = [_presence(group) for group in groups]
         kept = [n for n, it in enumerate(everyone) if n == 0 or takes_part(it, everyone, _CONFIG)]
         time = np.unique(np.concatenate([it.recording.time for it in sightings]))
+        if len(kept) == 1:
+            return cls.of_one(_joined(groups[0], time))
         names = place_names([everyone[n] for n in kept])
         people = {name: _joined(groups[n], time) for name, n in zip(names, kept, strict=True)}
         return cls(people, sum(everyone[n].signs(_CONFIG) for n in kept))
@@ -78,17 +82,24 @@ class Cast:
     def load(cls, path: Path) -> "Cast":
         arrays = read_arrays(path, "recording")
         try:
-            people = zip(arrays["names"].tolist(), arrays["hands"], arrays["face"], strict=True)
-            recordings = {name: Recording(arrays["time"], hands, face) for name, hands, face in people}
-            return cls(recordings, int(arrays["signing"]))
+            first = Recording(arrays["time"], arrays["hands"], arrays["face"])
+            if "names" not in arrays:
+                return cls.of_one(first)
+            others = map(partial(Recording, first.time), arrays["other_hands"], arrays["other_faces"])
+            return cls(
+                dict(zip(arrays["names"].tolist(), [first, *others], strict=True)), int(arrays["signing"])
+            )
         except (KeyError, ValueError) as error:
             raise SigntrellisError(f"{path}: is not an entry of the cache. Delete it.") from error
 
     def save(self, path: Path) -> None:
-        recordings = list(self.people.values())
-        stacks = {name: np.stack([getattr(it, name) for it in recordings]) for name in ("hands", "face")}
-        names = np.array(list(self.people))
-        write_arrays(path, {"names": names, "signing": self.signing, "time": recordings[0].time, **stacks})
+        """Write the first person's recording, with the others as further arrays."""
+        first, *others = self.people.values()
+        arrays = {"time": first.time, "hands": first.hands, "face": first.face}
+        if others:
+            arrays |= {"other_hands": [it.hands for it in others], "other_faces": [it.face for it in others]}
+            arrays |= {"names": list(self.people), "signing": self.signing}
+        write_arrays(path, arrays)
 
     def choose(self, person: Side | None, source: str | Path) -> Recording:
         """As `recording_of`, with a warning if the choice was left to us."""

@@ -44,12 +44,18 @@ class Hands:
                 just_lost = True
         if len(self.tracks) < 2 and self._search_is_due(pyramid, time, just_lost=just_lost):
             self._search(pyramid, time)
+            # A small face may be a bystander's behind a close-up hand, which need not move to be found.
+            if self._searches == 1 and not (self.tracks or faces) and self._is_far_off(pyramid):
+                self._search(pyramid, time)
         if self.tracks:
             assign_slots(self.tracks, self._config.switch_margin)
 
     @property
     def raised(self) -> list[Roi]:
         return [track.roi for track in self.tracks if not self._signer.rests(track.roi)]
+
+    def _is_far_off(self, pyramid: ImagePyramid) -> bool:
+        return self._signer.signing_space(pyramid).side < pyramid.whole.side / 2
 
     def _is_welcome(self, track: HandTrack) -> bool:
         if any(same_hand(track.hand, other.hand) for other in self._other_hands):
@@ -82,7 +88,7 @@ class Hands:
         config = self._config
         self._searches += 1
         # The face may be a bystander's, so with no hand in view every third search covers everything.
-        everywhere = not self.tracks and not self._other_faces and self._searches % 3 == 0
+        everywhere = not self.tracks and not self._other_faces and self._searches % 3 == 2
         space = pyramid.whole if everywhere else self._signer.signing_space(pyramid)
         palms = self._networks.palms(pyramid, space, config.faint_palm_score)
         self._nearly_found = any(not self._signer.rests(palm.roi) for palm in palms)

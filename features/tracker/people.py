@@ -33,7 +33,7 @@ class Person:
     def regions(self) -> list[Roi]:
         """Where a change in the picture is of their making."""
         if face := self.signer.face:
-            return [face.roi(8).moved(np.array([0, 3 * face.width]))]
+            return [face.roi(11).moved(np.array([0, below * face.width])) for below in (2.5, 8)]
         return [track.roi._replace(side=3 * track.roi.side) for track in self.hands.tracks]
 
     def is_settled(self, time: float) -> bool:

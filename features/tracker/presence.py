@@ -35,9 +35,7 @@ def takes_part(person: Presence, everyone: Sequence[Presence], config: TrackerCo
 
 
 def place_names(people: Sequence[Presence]) -> list[str]:
-    """For each, "left", "right" or "middle". Someone alone is named by their half of the picture."""
-    if len(people) == 1:
-        return ["left" if people[0].x < 0 else "right"]
+    """For each of two or more, "left", "right" or "middle"."""
     between = len(people) - 2
     names = ["left", *("middle" + (f"-{n + 1}" if between > 1 else "") for n in range(between)), "right"]
     order = sorted(range(len(people)), key=lambda index: people[index].x)

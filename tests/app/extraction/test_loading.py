@@ -17,7 +17,6 @@ from running import PATIENCE, Running, until
 from signtrellis.app.extraction import batch as loading
 from signtrellis.app.extraction import cache as cache_module
 from signtrellis.app.extraction import load_recording, load_recordings
-from signtrellis.app.extraction.cast import Cast
 from signtrellis.features.errors import SigntrellisError
 from signtrellis.features.io.video import read_frames
 from signtrellis.features.recording import Recording
@@ -139,7 +138,7 @@ def test_a_damaged_cache_entry_is_replaced(clips, expected):
     expected[1].save(entry)
     entry.write_bytes(entry.read_bytes()[:300])
     assert same(load_recording(clips[0]), expected[0])
-    assert same(Cast.load(entry).recording_of(None), expected[0])
+    assert same(Recording.load(entry), expected[0])
 
 
 def test_two_runs_share_one_cache(clips, expected, cache):
@@ -197,7 +196,7 @@ def test_no_process_is_left_behind_and_finished_videos_are_kept(clips, long_vide
         assert command.end() != 0
     until(lambda: all(map(has_ended, started)))
     assert "Traceback" not in command.output
-    assert Cast.load(cache_module.entry_for(clips[0])).recording_of(None).shows_hand
+    assert Recording.load(cache_module.entry_for(clips[0])).shows_hand
 
 
 def test_a_script_that_abandons_a_batch_ends_without_finishing_it(clips, long_video):
@@ -219,7 +218,7 @@ print(worker.pid)
 
 def test_recordings_and_cached_videos_load_without_mediapipe_or_opencv(clips, expected, tmp_path):
     expected[0].save(tmp_path / "a.npz")
-    Cast.of_one(expected[0]).save(cache_module.entry_for(clips[0]))
+    expected[0].save(cache_module.entry_for(clips[0]))
     script = """
 import sys
 from signtrellis.app.extraction import load_recordings
