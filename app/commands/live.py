@@ -1,6 +1,7 @@
 """`signtrellis live`"""
 
-from contextlib import ExitStack, closing
+import math
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -8,10 +9,17 @@ from click.core import ParameterSource
 
 from ...features.io.address import LiveSource
 from ...features.tracker.subject import Crop, Side
+from ..live.config import ACTION_CONFIG
 from ..types import TAUGHT_MODEL, Hand
 from . import options
 from .batch import tell
 from .webcam import folder_option, source_option, window_option
+
+
+def _refuse_nan(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
+    if value != value:
+        raise click.BadParameter("must be a number.")
+    return value
 
 
 @click.command(short_help="Recognise signs at the webcam.")
@@ -29,11 +37,39 @@ from .webcam import folder_option, source_option, window_option
     "--osc", metavar="[HOST:]PORT", help="Send each sign as OSC, to this computer unless HOST is given."
 )
 @click.option(
+    "--osc-stream",
+    metavar="[HOST:]PORT",
+    help="Send the hands and the leading sign as OSC at every step. Wekinator listens on 6448.",
+)
+@click.option(
+    "--mqtt",
+    metavar="[USER@]HOST[:PORT][/TOPIC]",
+    help="Publish each sign to this broker, and announce the signs to Home Assistant. "
+    "Put the password in SIGNTRELLIS_MQTT_PASSWORD.",
+)
+@click.option(
     "--keys",
     "key_map",
     type=click.Path(path_type=Path, readable=False),
     metavar="FILE",
-    help="Press keys as this file maps them from signs. K in the window, or a sign, arms them.",
+    help="Press keys and run programs as this file says. K in the window, or a sign, arms them.",
+)
+@click.option(
+    "--certainty",
+    type=click.FloatRange(0, 1),
+    metavar="0..1",
+    callback=_refuse_nan,
+    default=ACTION_CONFIG.certainty,
+    show_default=True,
+    help="The probability that a sign needs to press keys, run a program or go to MQTT.",
+)
+@click.option(
+    "--arm-for",
+    type=click.FloatRange(min=0),
+    metavar="SECONDS",
+    callback=_refuse_nan,
+    help="Disarm when no sign has acted for this long; 0 for never.  "
+    f"[default: {ACTION_CONFIG.sign_lapse:g} after a sign, {ACTION_CONFIG.key_lapse:g} after K]",
 )
 @folder_option
 @click.pass_context
@@ -50,7 +86,11 @@ def live(
     crop: Crop | None,
     as_json: bool,
     osc: str | None,
+    osc_stream: str | None,
+    mqtt: str | None,
     key_map: Path | None,
+    certainty: float,
+    arm_for: float | None,
     folder_path: Path,
 ) -> None:
     """Recognise signs at the webcam, and print each one.
@@ -58,9 +98,13 @@ def live(
     In the window, T teaches a sign, W corrects the last one, U undoes a take and Q quits.
     """
     from ..api import Recogniser
+    from ..live.actions import Actions
     from ..live.run import live_command, run_live
     from ..live.session import Notices, Session
-    from ..outputs import JsonLines, KeyPresses, Osc, Sink, TextLines
+    from ..outputs import JsonLines, TextLines
+    from ..outputs.actors import open_actors
+    from ..outputs.key_map import read_key_map
+    from ..outputs.osc import OscStream
     from ..teaching.folder import TakeFolder
     from ..teaching.lookup import locate_model
     from ..teaching.teacher import Teacher
@@ -77,14 +121,20 @@ def live(
     if by_default("model_name") and folder.model_file.exists():
         tell(f"This is the {model_name} starter. For the signs you taught: {live_command(folder)}")
 
-    with ExitStack() as stack:
-        outputs: list[Sink] = [JsonLines(str(source)) if as_json else TextLines()]
-        if osc is not None:
-            outputs.append(stack.enter_context(closing(Osc(osc))))
-        if key_map is not None:
-            signs = recogniser.model.signs if recogniser.model else ()
-            outputs.append(KeyPresses(key_map, signs, armed=False if window else None))
-        notices = Notices(tell)
-        session = Session(recogniser, outputs, notices, Teacher(folder, notices.say, model_file), hand)
+    config = replace(ACTION_CONFIG, certainty=certainty)
+    if arm_for is not None:
+        config = replace(config, sign_lapse=arm_for or math.inf, key_lapse=arm_for or math.inf)
+    signs = recogniser.model.signs if recogniser.model else ()
+    bindings = {} if key_map is None else read_key_map(key_map, signs)
+    notices = Notices(tell)
+    outputs = [JsonLines(str(source)) if as_json else TextLines()]
+    session = Session(recogniser, outputs, notices, Teacher(folder, notices.say, model_file), hand)
+    with open_actors(signs, bindings, key_map, osc=osc, osc_stream=osc_stream, mqtt=mqtt) as actors:
+        if actors or bindings:
+            # With a window, the user has yet to click the program that is to get the keys.
+            session.actions = Actions(actors, bindings, notices.say, config, armed=not (window and bindings))
+            session.stream = next((it for it in actors if isinstance(it, OscStream)), None)
+            if bindings or mqtt:
+                session.actions.announce()
         name = model_file.resolve().parent.name if taught else model_file.stem
         run_live(source, session, name=name, window=window, realtime=not fast)

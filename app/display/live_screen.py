@@ -42,6 +42,13 @@ class Question(NamedTuple):
     typed: str = ""
 
 
+class Arming(NamedTuple):
+    """Whether signs act, and a few words on what will change that."""
+
+    armed: bool
+    detail: str
+
+
 class View(NamedTuple):
     """What the window shows at one moment."""
 
@@ -59,6 +66,7 @@ class View(NamedTuple):
     keys: Sequence[tuple[str, str]] = ()
     status: str = ""
     frame_rate: float | None = None
+    arming: Arming | None = None
 
 
 def draw_live_screen(canvas: Canvas, view: View) -> None:
@@ -66,6 +74,8 @@ def draw_live_screen(canvas: Canvas, view: View) -> None:
     bounds = canvas.bounds
     stage = Box(MARGIN, MARGIN, bounds.width - SIDEBAR - 3 * MARGIN, bounds.height - MARGIN - FOOTER)
     canvas.surface.fill(theme.NIGHT)
+    if view.arming and view.arming.armed:  # A frame that can be seen from across the room.
+        canvas.box(stage.inflate(16, 16), theme.CORAL, RADIUS + 8)
     _draw_stage(canvas, view, stage)
     _draw_sidebar(canvas, view, Box(stage.right + MARGIN, MARGIN, SIDEBAR, stage.height))
     left, middle = draw_keys(canvas, view.keys), bounds.bottom - FOOTER / 2
@@ -94,7 +104,7 @@ def _draw_stage(canvas: Canvas, view: View, stage: Box) -> None:
         draw_captions(canvas, [detection.sign for detection in view.captions], stage)
     if view.notice:
         draw_notice(canvas, view.notice, (stage.centerx, stage.top + 36), stage.width - MARGIN)
-    canvas.round_corners(stage, RADIUS, theme.NIGHT)
+    canvas.round_corners(stage, RADIUS, theme.CORAL if view.arming and view.arming.armed else theme.NIGHT)
     canvas.surface.set_clip(None)
 
 
@@ -146,8 +156,18 @@ def _draw_sidebar(canvas: Canvas, view: View, panel: Box) -> None:
     if view.lesson:
         _draw_lesson_panel(canvas, view.lesson, rest)
     else:
+        if view.arming:
+            _draw_arming(canvas, view.arming, Box(rest.left, rest.top - 12, rest.width, 62))
+            rest = Box(rest.left, rest.top + 76, rest.width, rest.height - 76)
         _draw_belief(canvas, view.belief, rest)
         _draw_history(canvas, view.history, Box(rest.left, rest.top + 290, rest.width, rest.height - 290))
+
+
+def _draw_arming(canvas: Canvas, arming: Arming, card: Box) -> None:
+    paint, ink = (theme.CORAL, theme.NIGHT) if arming.armed else (theme.RAISED, theme.BRIGHT)
+    canvas.box(card, paint, 10)
+    canvas.text("ARMED" if arming.armed else "DISARMED", (card.left + 14, card.top + 20), 18, ink, bold=True)
+    canvas.text(arming.detail, (card.left + 14, card.top + 44), 13, ink, width=card.width - 28)
 
 
 def _heading(canvas: Canvas, text: str, box: Box, top: float, aside: str = "") -> None:

@@ -7,7 +7,6 @@ from ...features.errors import SigntrellisError, reported_to
 from ..display.live_screen import Question
 from ..display.window import Input
 from ..messages import Notice, quoted
-from ..outputs import KeyPresses
 from ..teaching.lesson import Lesson
 from ..teaching.teacher import Teacher, sign_named
 from ..types import BACKGROUND
@@ -24,7 +23,6 @@ class Controls:
     def __init__(self, session: Session) -> None:
         self.closed = False
         self.question: Question | None = None
-        self.key_presses = next((it for it in session.outputs if isinstance(it, KeyPresses)), None)
         self._session = session
         self._on_answer: Callable[[str], None] = lambda typed: None
 
@@ -38,8 +36,8 @@ class Controls:
         keys = []
         if self._session.teacher:
             keys += [("T", "Teach a sign"), ("W", "That was wrong"), ("U", "Undo")]
-        if self.key_presses:
-            keys.append(("K", "Disarm keys" if self.key_presses.armed else "Arm keys"))
+        if actions := self._session.actions:
+            keys.append(("K", "Disarm" if actions.armed else "Arm"))
         return [*keys, ("Q", "Quit")]
 
     def handle(self, event: Input) -> None:
@@ -53,8 +51,8 @@ class Controls:
                 self._command(event.value)
 
     def _pressed_by_a_sign(self) -> bool:
-        armed = self.key_presses is not None and self.key_presses.armed
-        return armed and time.monotonic() - self._session.reported_at < OWN_KEYS_SECONDS
+        pressing = self._session.actions is not None and self._session.actions.presses_keys
+        return pressing and time.monotonic() - self._session.reported_at < OWN_KEYS_SECONDS
 
     def _warn(self, error: SigntrellisError) -> None:
         self._session.notices.say(Notice(str(error), "warning"))
@@ -65,8 +63,8 @@ class Controls:
             teacher.end_lesson()
         elif key in ("q", "escape"):
             self.closed = True
-        elif key == "k" and self.key_presses:
-            self.key_presses.armed = not self.key_presses.armed
+        elif key == "k" and self._session.actions:
+            self._session.actions.toggle()
         elif key == "u" and teacher:
             teacher.undo()
         elif key == "t" and teacher and not teacher.lesson:

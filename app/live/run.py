@@ -3,12 +3,11 @@
 The source sets the pace and drops late frames, so the loop neither spins nor lags.
 """
 
-import signal
 import sys
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,6 +23,7 @@ from ..recognition.training import train_model
 from ..teaching.folder import TakeFolder
 from ..types import STARTERS, Example
 from .session import Session
+from .stopping import deferred_stop
 
 if TYPE_CHECKING:
     from .viewer import Viewer
@@ -60,7 +60,11 @@ def run_live(source: LiveSource, session: Session, *, name: str, window: bool, r
             warm_up(session, viewer, tracker=recording is None, training=window or teaching)
             if session.narrate and not teaching and sys.stderr.isatty():
                 session.notices.echo("Watching. Ctrl-C stops.")
+            if actions := session.actions:
+                stack.callback(actions.close)
             ended = run_loop(feed, session, viewer, lesson_only=teaching and not window)
+            if ended and actions:  # A file's last sign acts. One that was cut short by stopping does not.
+                session.settle()
             if session.teacher:
                 session.teacher.end_lesson(keep_unfinished=ended)
             return ended
@@ -76,13 +80,13 @@ def run_loop(
     lesson_only: bool = False,
 ) -> bool:
     """Run until the feed ends or the user stops it. Returns whether the feed ended."""
-    with _deferred_interrupt() as interrupted:
+    with deferred_stop() as stopped:
         for item in feed:
             tracked = session.push(item)
             if viewer:
                 viewer.update(tracked)
             closed = viewer is not None and viewer.controls.closed
-            if closed or interrupted.is_set() or (lesson_only and not session.lesson):
+            if closed or stopped.is_set() or (lesson_only and not session.lesson):
                 return False
     return True
 
@@ -123,23 +127,6 @@ def _conclude(session: Session) -> None:
             takes = counted(len(teacher.saved), "new take")
             session.notices.echo(f"{takes} in {teacher.folder.path}. To use your signs:")
             session.notices.echo(f"  {live_command(teacher.folder)}")
-
-
-@contextmanager
-def _deferred_interrupt() -> Iterator[threading.Event]:
-    """Let the first Ctrl-C end the loop between two frames, not in the middle of saving a take."""
-    asked = threading.Event()
-
-    def on_interrupt(*_: object) -> None:
-        if asked.is_set():
-            raise KeyboardInterrupt
-        asked.set()
-
-    previous = signal.signal(signal.SIGINT, on_interrupt)
-    try:
-        yield asked
-    finally:
-        signal.signal(signal.SIGINT, previous)
 
 
 class _CompileNotice(event.Listener):

@@ -12,9 +12,11 @@ from ...features.recording import Landmarks
 from ..api import Recogniser
 from ..messages import Notice
 from ..outputs import Sink
+from ..outputs.osc import OscStream
 from ..teaching.lesson import Lesson
 from ..teaching.teacher import Teacher
 from ..types import Detection, Hand
+from .actions import Actions
 from .feedback import Feedback
 
 
@@ -47,13 +49,15 @@ class Session:
     notices: Notices
     teacher: Teacher | None = None
     hand: Hand = "auto"
+    actions: Actions | None = None
+    stream: OscStream | None = None
 
     def __post_init__(self) -> None:
         self.feedback = Feedback(self.recogniser, self.hand)
         self.image: np.ndarray | None = None
         self.landmarks: Landmarks | None = None
         self.reported_at = -math.inf
-        """When the last sign went out, by `time.monotonic`."""
+        """When a sign last went out or was held, by `time.monotonic`."""
         self.narrate = False
         """Whether the terminal is told what a window would show."""
         self._narrated: dict[str, str] = {}
@@ -71,6 +75,10 @@ class Session:
         """Returns whether the frame was tracked. None comes while the camera gives no picture."""
         self._adopt_new_model()
         if item is None and not self.no_picture:
+            if self.actions:
+                self.actions.interrupt()
+            if self.stream:
+                self.stream.blank()
             self.settle()
             self.image = self.landmarks = None
         self.no_picture = item is None
@@ -90,6 +98,11 @@ class Session:
             self.teacher.push(landmarks)
         elif not self.paused:
             self.feedback.push(landmarks, self._report(self.recogniser.push_landmarks(landmarks)))
+        if self.actions and (self.lesson or self.paused):
+            self.actions.push(landmarks, [])  # Arming lapses meanwhile too.
+        if self.stream:
+            aspect = None if self.image is None else self.image.shape[1] / self.image.shape[0]
+            self.stream.push(landmarks, self.recogniser.belief, aspect)
         if self.narrate:
             self._narrate()
         return True
@@ -97,6 +110,8 @@ class Session:
     def settle(self) -> None:
         """Report the signs that are still open, before a pause or at the end."""
         self.feedback.finish(self._report(self.recogniser.finish()))
+        if self.actions:
+            self.actions.release()
 
     def _narrate(self) -> None:
         lines = {}
@@ -115,11 +130,16 @@ class Session:
             if learned := self.teacher.collect():
                 self.settle()
                 self.recogniser.use(learned.model)
+                if self.actions:
+                    self.actions.use(learned.model.signs)
             self.teacher.announce()
 
     def _report(self, detections: list[Detection]) -> list[Detection]:
         for detection in detections:
             for output in self.outputs:
                 output.send(detection)
+        if self.actions and self.landmarks:
+            self.actions.push(self.landmarks, detections)
+        if detections or (self.actions and self.actions.held):
             self.reported_at = time.monotonic()
         return detections

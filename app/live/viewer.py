@@ -1,5 +1,6 @@
 """The live window: it shows a session, and passes the user's keys to it."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +9,9 @@ import numpy as np
 
 from ...features.recording import Recording
 from ..display.figure import Framing
-from ..display.live_screen import SIZE, View, draw_live_screen
+from ..display.live_screen import SIZE, Arming, View, draw_live_screen
 from ..display.window import Input, Window
-from ..messages import Notice, counted
+from ..messages import Notice, counted, quoted
 from .controls import Controls
 from .feedback import thumbnail
 from .session import Session
@@ -103,6 +104,7 @@ class Viewer:
             keys=self.controls.keys,
             status=self._status(),
             frame_rate=None if session.no_picture else self._frame_rate,
+            arming=self._arming(),
         )
 
     def _name(self) -> str:
@@ -125,6 +127,16 @@ class Viewer:
     def _status(self) -> str:
         if self._session.teacher and self._session.teacher.busy:
             return "Learning…"
-        if self.controls.key_presses:
-            return "Signs press keys" if self.controls.key_presses.armed else "Key presses are off"
         return self.status
+
+    def _arming(self) -> Arming | None:
+        if not (actions := self._session.actions):
+            return None
+        if not actions.armed:
+            return Arming(False, actions.how_to_arm)
+        if held := actions.held:
+            return Arming(True, f"Holding {quoted(held)}")
+        if math.isinf(actions.seconds_left):
+            return Arming(True, "Signs act")
+        minutes, seconds = divmod(math.ceil(actions.seconds_left), 60)
+        return Arming(True, f"Lapses in {minutes}:{seconds:02}")

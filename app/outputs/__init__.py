@@ -1,4 +1,3 @@
 """Where recognised signs go: live sinks, and transcript files."""
 
-from .keys import KeyPresses
-from .sinks import JsonLines, Osc, Sink, TextLines
+from .sinks import Actor, JsonLines, Sink, TextLines

@@ -103,8 +103,8 @@ def test_signs_press_keys_only_once_armed_and_never_command_our_own_window(scree
     if not find_spec("pynput") and not os.environ.get("CI"):
         pytest.skip("needs the keys extra")
     (tmp_path / "keys.csv").write_text("sign,key,cooldown\nhello,q,0\n")
-    watch = "from signtrellis.app.outputs import KeyPresses as K; p = K._press; "
-    watch += "K._press = lambda *it: (p(*it), print('pressed', flush=True))"
+    watch = "from signtrellis.app.outputs.keys import KeyPresses as K; p = K.send; "
+    watch += "K.send = lambda *it: (p(*it), print('pressed', flush=True))"
     with live("hello", "--keys", "keys.csv", before=watch) as running:
         running.wait_for("hello")
         running.wait_for("hello")
