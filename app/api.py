@@ -2,12 +2,12 @@
 
 import logging
 import time as clock
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from numbers import Integral
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -16,7 +16,8 @@ from ..features.io.media import Frame
 from ..features.recording import Landmarks, Recording
 from ..features.tracker.subject import Crop, Side, Subject
 from ..features.validation import ClockCheck
-from .datasets import Clip, find_clips, load_clips, normalise_sign
+from .datasets import Clip, find_clips, load_clips, normalise_sign, training_clips
+from .datasets.faults import merged
 from .extraction import load_cast, load_recording
 from .recognition.classify import classify_recording
 from .recognition.config import check_settings
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
     from ..features.tracker.tracker import Tracker
 
 Source = str | Path | Recording
-"""A video file, a recording file or a recording."""
+"""A video, a photo, a folder of frames, a landmark file or a recording."""
 Data = str | Path | Mapping[str, Iterable[Source]]
 ModelOrName = Model | str | Path
 
@@ -50,11 +51,17 @@ def train(
     *,
     base: ModelOrName | None = None,
     encoder: bool = True,
+    layout: str | None = None,
+    tiers: Sequence[str] = (),
+    video: str | None = None,
     person: Side | None = None,
     crop: Crop | None = None,
+    fps: float | None = None,
+    aspect: float | None = None,
 ) -> Model:
-    """Learn the signs of a folder, a CSV manifest, or a mapping from each sign to its clips.
+    """Learn the signs of whatever the `train` command reads, or of a mapping from each sign to its clips.
 
+    `layout`, `tiers` and `video` are that command's options. Of data with splits, only `train` is learned.
     With `base`, the signs are added to a copy of that model. A clip that can't be read is left out, and is
     named in a warning of the `signtrellis` logger, as is anything else that training has to say.
     With `encoder=False`, a new model is less accurate but owes nothing to WLASL.
@@ -64,8 +71,10 @@ def train(
     base = None if base is None else load(base)
     if not isinstance(encoder, bool) or (base and base.vocabulary.encoder and not encoder):
         raise ArgumentError("encoder must be True or False, and a base that has the encoder keeps it.")
-    training = train_model(_readable_examples(data, Subject(person, crop)), base=base, encoder=encoder)
-    for note in training.notes:
+    subject = Subject(person, crop, fps, aspect)
+    examples = _readable_examples(data, subject, layout=layout, tiers=tiers, video=video)
+    training = train_model(examples, base=base, encoder=encoder)
+    for note, _ in merged(training.notes):
         _log.warning("%s", note)
     return training.model
 
@@ -88,16 +97,19 @@ def classify(
     top: int = 5,
     person: Side | None = None,
     crop: Crop | None = None,
+    fps: float | None = None,
+    aspect: float | None = None,
 ) -> Classification:
     """The one sign in a clip, and the `top` likeliest candidates.
 
     Of several people in a video, `person` chooses the "left" or "right" one; by default, the one who signs.
     `crop` is the (x, y, width, height) in pixels of the only part of the picture to use.
+    `fps` and `aspect` (width over height) are for files that don't state them, such as `.npy`.
     """
     check_settings(hand, sensitivity)
     if not isinstance(top, Integral) or not 1 <= top <= MOST_CANDIDATES:
         raise ArgumentError(f"top must be a whole number from 1 to {MOST_CANDIDATES}, not {top!r}")
-    model, recording = load(model), _recording_of(clip, Subject(person, crop))
+    model, recording = load(model), _recording_of(clip, Subject(person, crop, fps, aspect))
     return classify_recording(model, recording, hand=hand, sensitivity=sensitivity, top=top)
 
 
@@ -110,12 +122,14 @@ def transcribe(
     sensitivity: float = 0.5,
     person: Side | None = None,
     crop: Crop | None = None,
+    fps: float | None = None,
+    aspect: float | None = None,
 ) -> list[Detection]:
     """All the signs in a clip, with their times in seconds from its start."""
     check_settings(hand, sensitivity)
     model = load(model)
     rules = _grammar_of(grammar, model)
-    recording = _recording_of(clip, Subject(person, crop))
+    recording = _recording_of(clip, Subject(person, crop, fps, aspect))
     return transcribe_recording(model, recording, grammar=rules, hand=hand, sensitivity=sensitivity)
 
 
@@ -258,12 +272,16 @@ def _recording_of(clip: Source, subject: Subject) -> Recording:
     return clip.from_start()
 
 
-def _readable_examples(data: Data, subject: Subject) -> list[Example]:
+def _readable_examples(data: Data, subject: Subject, **labels: Any) -> list[Example]:
     warn = partial(_log.warning, "%s")
     if isinstance(data, Mapping):
         examples, clips = _labelled(data)
     else:
-        examples, clips = [], find_clips(_path(data, "data", "a dict of clips"), on_error=warn)
+        path = _path(data, "data", "a dict of clips")
+        examples, clips = (
+            [],
+            training_clips(find_clips(path, assumed=subject.assumed, on_error=warn, **labels)),
+        )
     loaded = load_clips(clips, subject=subject, progress=False, on_error=warn)
     return examples + [example for _, example in loaded]
 

@@ -27,6 +27,10 @@ Columns = Mapping[str, Sequence[str]]
 """Each column, with the other names it goes by."""
 
 
+class NoHeaderError(SigntrellisError):
+    """No line of a table names the columns that it needs."""
+
+
 class Row(NamedTuple):
     place: str
     """The file and line, to begin a message with."""
@@ -98,10 +102,22 @@ def read_text(path: str | Path, kind: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def read_table(path: str | Path, kind: str, columns: Columns, required: Sequence[Sequence[str]]) -> list[Row]:
-    """The rows of a `kind` of table, whose header needs one column of each group in `required`."""
+def read_table(
+    path: str | Path,
+    kind: str,
+    columns: Columns,
+    required: Sequence[Sequence[str]],
+    header: list[str] | None = None,
+) -> list[Row]:
+    """The rows of a `kind` of table, whose header needs one column of each group in `required`.
+
+    `header` gives the columns of a table that has no header.
+    """
     lines = io.StringIO(read_text(path, kind)).readlines()
-    header_line, delimiter, header = _find_header(path, lines, columns, required)
+    if header:
+        header_line, delimiter = 0, max(_DELIMITERS, key=lambda it: sum(it in line for line in lines))
+    else:
+        header_line, delimiter, header = _find_header(path, lines, columns, required)
     places = _column_places(header, columns)
     if repeated := [name for name, place in places.items() if header.count(header[place]) > 1]:
         raise SigntrellisError(f"{path}: has two '{repeated[0]}' columns. Remove or rename one.")
@@ -146,9 +162,7 @@ def _find_header(
                 return number, delimiter, header
     needed = " and ".join(" or ".join(f"'{name}'" for name in group) for group in required)
     example = ",".join(group[0] for group in required)
-    raise SigntrellisError(
-        f"{path}: has no header with the columns {needed}. Start it with the line: {example}"
-    )
+    raise NoHeaderError(f"{path}: has no header with the columns {needed}. Start it with the line: {example}")
 
 
 def _records(

@@ -1,7 +1,8 @@
 """Hand and face landmarks over time, and their `.npz` file."""
 
 import hashlib
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,11 +11,15 @@ import numpy as np
 
 from .errors import SigntrellisError, located
 from .io.archive import read_arrays, write_arrays
-from .io.importers import READERS
+from .io.assumed import USUAL, Assumed
+from .io.importers import read_parquet, read_pose
+from .io.media import TRACKING_RATE
+from .io.npy import read_npy
+from .io.stills import HELD_SECONDS, is_array
 from .validation import checked_arrays
 
 VERSION = 1
-RECORDING_SUFFIXES = frozenset({".npz", *READERS})
+RECORDING_SUFFIXES = frozenset({".npz", ".pose", ".parquet", ".npy"})
 _ARRAYS = ("time", "hands", "face")
 
 
@@ -51,14 +56,25 @@ class Recording:
         return cls(*columns)  # pyright: ignore[reportArgumentType]
 
     @classmethod
-    def load(cls, path: str | Path) -> "Recording":
-        """Read an `.npz` recording, a pose-format `.pose` file or a Kaggle asl-signs `.parquet` file."""
-        arrays = READERS.get(Path(path).suffix.lower(), _read_npz)(path)
+    def load(
+        cls, path: str | Path, assumed: Assumed = USUAL, note: Callable[[str], None] = lambda _: None
+    ) -> "Recording":
+        """Read an `.npz` recording, a `.pose` or `.parquet` file, or an `.npy` file or folder of frames.
+
+        `note` is told what had to be assumed.
+        """
+        suffix, is_npy = Path(path).suffix.lower(), is_array(path) or os.path.isdir(path)
+        if is_npy:
+            arrays = read_npy(path, assumed, note)
+        elif suffix == ".parquet":
+            arrays = read_parquet(path, assumed)
+        else:
+            arrays = read_pose(path) if suffix == ".pose" else _read_npz(path)
         with located(path):
             recording = cls(*arrays)
         if not len(recording):
             raise SigntrellisError(f"{path}: holds no frames. Record it again.")
-        return recording
+        return recording.held() if is_npy and len(recording) == 1 else recording
 
     def save(self, path: str | Path, **extra: str) -> None:
         """Write an `.npz` recording. Readers ignore the `extra` entries."""
@@ -97,6 +113,11 @@ class Recording:
         if not len(self) or self.time[0] == 0:
             return self
         return Recording(self.time - self.time[0], self.hands, self.face)
+
+    def held(self) -> "Recording":
+        """The last frame as a held pose."""
+        last = np.full(round(HELD_SECONDS * TRACKING_RATE), -1)
+        return Recording(np.arange(len(last)) / TRACKING_RATE, self.hands[last], self.face[last])
 
     def mirrored(self) -> "Recording":
         """What the tracker would see in the mirror image: x negated and the hands swapped."""

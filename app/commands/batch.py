@@ -13,9 +13,10 @@ import click
 from tqdm import tqdm
 
 from ...features.errors import SigntrellisError, located
-from ...features.io.media import is_video
+from ...features.io.stills import is_array, is_filmed
 from ...features.recording import Recording
 from ...features.tracker.subject import ANYONE, Subject
+from ..datasets.faults import SharedFault
 from ..extraction import load_casts
 from ..messages import printable
 from ..parallel import parallel_map
@@ -30,7 +31,7 @@ class Failures:
         self.count = 0
 
     def __call__(self, error: SigntrellisError) -> None:
-        self.count += 1
+        self.count += error.count if isinstance(error, SharedFault) else 1
         tell(f"Error: {error}")
 
     def exit_if_any(self) -> None:
@@ -49,8 +50,8 @@ def recognised(
     jobs: int | None,
 ) -> Iterator[tuple[Path, str | None, Result]]:
     """What `recognise` makes of each input, in order. With `everyone`, of each person in it, by name."""
-    # With videos, tracking already keeps the cores busy.
-    if everyone or subject != ANYONE or any(map(is_video, paths)):
+    # With videos, tracking already keeps the cores busy. What is assumed of other files is said only once.
+    if everyone or subject != ANYONE or any(is_filmed(it) or is_array(it) or it.is_dir() for it in paths):
         loaded = people_in(paths, failures, subject, everyone=everyone, jobs=jobs)
         outcomes = ((path, name, _recognise_one(recognise, path, it)) for path, name, it in loaded)
     else:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from ...features.io.assumed import Assumed
 from ...features.tracker.subject import Crop, Side, Subject
 from ..datasets import expand_inputs
 from ..messages import printable
@@ -27,6 +28,8 @@ _WORTH_MENTIONING = 0.05
 @options.sensitivity_option
 @options.person_option
 @options.crop_option
+@options.fps_option
+@options.aspect_option
 @options.jobs_option
 @options.json_option
 def classify(
@@ -37,21 +40,26 @@ def classify(
     sensitivity: float,
     person: Side | None,
     crop: Crop | None,
+    fps: float | None,
+    aspect: float | None,
     jobs: int | None,
     as_json: bool,
 ) -> None:
     """Name the one sign in each clip.
 
-    An INPUT is a video, a recording or a folder of them. For several signs in one video, use `transcribe`.
+    An INPUT is a video, a photo, a recording or a folder of them. For several signs in one video, use
+    `transcribe`.
     """
     from ..recognition.classify import classify_recording
     from ..teaching.lookup import open_model
 
     model, failures = open_model(model_name), Failures()
-    paths = expand_inputs(inputs, failures)
+    paths = expand_inputs(inputs, failures, assumed=Assumed(fps))
     width = min(max((len(str(path)) for path in paths), default=0), _WIDEST_COLUMN)
     recognise = partial(classify_recording, model, hand=hand, sensitivity=sensitivity, top=top or 5)
-    for path, _, result in recognised(paths, recognise, failures, Subject(person, crop), jobs=jobs):
+    for path, _, result in recognised(
+        paths, recognise, failures, Subject(person, crop, fps, aspect), jobs=jobs
+    ):
         words = _in_words(result)
         click.echo(_as_json(path, result) if as_json else f"{printable(str(path)):{width}}  {words}")
         for rank, (sign, probability) in enumerate(result.candidates if top and not as_json else (), 1):

@@ -10,7 +10,7 @@ import click
 from ...features.errors import SigntrellisError
 from ...features.io.files import check_outputs
 from ...features.tracker.subject import Crop, Side, Subject
-from ..datasets import find_clips, label_files, load_clips
+from ..datasets import evaluation_clips, find_clips, label_files, load_clips, training_clips
 from ..messages import counted, printable
 from ..types import DEFAULT_FOLDS, Hand
 from . import options
@@ -49,9 +49,13 @@ _MOST_LINES = 5
 @options.grammar_option
 @options.hand_option
 @options.sensitivity_option
+@options.layout_option
 @options.tier_option
+@options.video_option
 @options.person_option
 @options.crop_option
+@options.fps_option
+@options.aspect_option
 @options.jobs_option
 @options.json_option
 def evaluate(
@@ -65,16 +69,21 @@ def evaluate(
     grammar_spec: str | None,
     hand: Hand,
     sensitivity: float,
+    layout: str | None,
     tiers: tuple[str, ...],
+    video: str | None,
     person: Side | None,
     crop: Crop | None,
+    fps: float | None,
+    aspect: float | None,
     jobs: int | None,
     as_json: bool,
 ) -> None:
     """Measure how well signs are recognised, and find bad labels.
 
     DATA is what `train` takes. Without --model, models are trained on part of it and tested on the rest,
-    signer by signer if a CSV names the signers. Sentences are scored by word error rate.
+    signer by signer if they are named, or as the data's own train and test splits say. Sentences are scored
+    by word error rate.
     """
     if model_name is not None and (folds or prior_name or encoder):
         raise click.UsageError(
@@ -82,7 +91,11 @@ def evaluate(
         )
 
     failures = Failures()
-    clips = find_clips(data, tiers=tiers, on_error=failures)
+    subject = Subject(person, crop, fps, aspect)
+    found = find_clips(
+        data, tiers=tiers, video=video, layout=layout, assumed=subject.assumed, on_error=failures
+    )
+    clips = training_clips(found) if folds else evaluation_clips(found, trains=model_name is None)
     if grammar_spec is not None and not any(clip.is_sentence for clip in clips):
         raise click.UsageError(f"--grammar is for sentences, and {data} has no transcripts.")
 
@@ -92,12 +105,12 @@ def evaluate(
     from ..teaching.lookup import locate_model, open_model
 
     others = [None if model_name is None else locate_model(model_name), prior_name, grammar_spec]
-    inputs = [*(clip.path for clip in clips), *label_files(data), *others]
+    inputs = [*(clip.path for clip in found), *label_files(data), *others]
     check_outputs([report] if report else [], inputs, overwrite=overwrite, replaceable=is_report)
     model = None if model_name is None else open_model(model_name)
     training = training_settings(prior_name, encoder)
     settings = Settings(hand, sensitivity, grammar_spec)
-    labelled = load_clips(clips, subject=Subject(person, crop), jobs=jobs, on_error=failures)
+    labelled = load_clips(clips, subject=subject, jobs=jobs, on_error=failures)
     if not labelled:
         raise SigntrellisError(f"{data}: none of its clips could be read. Fix them.")
 

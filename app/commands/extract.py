@@ -13,15 +13,21 @@ import numpy as np
 from ...features.errors import SigntrellisError, reported_to
 from ...features.io.archive import read_arrays
 from ...features.io.files import check_outputs, open_input, write_bytes
+from ...features.io.stills import files_of
 from ...features.tracker.subject import ANYONE, Crop, Side, Subject
-from ..datasets import expand_inputs, find_clips
+from ..datasets import expand_inputs, find_clips, label_files
+from ..datasets.elan import read_elan
+from ..datasets.faults import merging
+from ..datasets.finding import choose_reader
+from ..datasets.folders import read_folders
 from ..datasets.manifest import manifest_bytes
 from ..datasets.paths import output_names
+from ..datasets.reader import Request
 from ..messages import counted, printable
 from . import options
 from .batch import Failures, even_if_unread, for_person, note_handless, people_in, tell
 
-_LISTS = {".csv", ".tsv", ".eaf"}
+_LISTS = {".csv", ".tsv", ".eaf", ".json"}
 
 
 @click.command()
@@ -36,40 +42,53 @@ _LISTS = {".csv", ".tsv", ".eaf"}
     help="Where to write the recordings.",
 )
 @options.overwrite_option
+@options.layout_option
 @options.tier_option
+@options.video_option
 @options.people_option
 @options.crop_option
+@options.fps_option
+@options.aspect_option
 @options.jobs_option
 @options.scheduler_option
 def extract(
     inputs: tuple[Path, ...],
     folder: Path,
     overwrite: bool,
+    layout: str | None,
     tiers: tuple[str, ...],
+    video: str | None,
     person: Side | Literal["all"] | None,
     crop: Crop | None,
+    fps: float | None,
+    aspect: float | None,
     jobs: int | None,
     scheduler: str | None,
 ) -> None:
     """Turn videos into small recordings of the hands, with no picture.
 
-    An INPUT is a video, a landmark file or a folder of them, whose structure is kept so that `train` reads
-    DIR. It can also be a CSV manifest or an ELAN file, whose labels then go to DIR/manifest.csv.
+    An INPUT is a video, a photo, a landmark file or a folder of them, whose structure is kept so that `train`
+    reads DIR. It can also be a CSV manifest, ELAN files or a data set with an index, whose labels then go to
+    DIR/manifest.csv.
     """
     failures = Failures()
-    lists = [path for path in inputs if path.suffix.lower() in _LISTS and not os.path.isdir(path)]
-    everyone, subject = person == "all", Subject(None if person == "all" else person, crop)
+    lists = [path for path in inputs if _is_list(path, Request(tiers, video, layout), folder)]
+    everyone, subject = person == "all", Subject(None if person == "all" else person, crop, fps, aspect)
     if everyone and lists:
         raise click.UsageError(f"{lists[0]}: labels one person's signs. Give --person left or right.")
     folders = [path for path in inputs if os.path.isdir(path)]
     clips = []
     for path in lists:
         with reported_to(failures):
-            clips += find_clips(path, tiers=tiers, on_error=failures)
-    found = expand_inputs((path for path in inputs if path not in lists), failures, without=folder)
+            clips += find_clips(
+                path, tiers=tiers, video=video, layout=layout, assumed=subject.assumed, on_error=failures
+            )
+    found = expand_inputs(
+        (path for path in inputs if path not in lists), failures, without=folder, assumed=subject.assumed
+    )
     origins = _digests([*found, *(clip.path for clip in clips)], failures)
     if subject != ANYONE:  # Another choice gives another recording, which must not replace this one unasked.
-        origins = {path: f"{digest} {subject.person} {subject.crop}" for path, digest in origins.items()}
+        origins = {path: f"{digest} {subject}" for path, digest in origins.items()}
     paths = list(origins)
     targets = {path: folder / f"{name}.npz" for path, name in output_names(paths, folders).items()}
     names = ("left", "right") if everyone else (None,)
@@ -86,7 +105,12 @@ def extract(
         return _has_origin(output, origins[sources[output]])
 
     outputs = [*sources, *([manifest] if clips else [])]
-    check_outputs(outputs, [*paths, *lists], overwrite=overwrite, replaceable=made_earlier)
+    check_outputs(
+        outputs,
+        [*paths, *(it for path in lists for it in label_files(path))],
+        overwrite=overwrite,
+        replaceable=made_earlier,
+    )
 
     written = []
     loaded = people_in(paths, failures, subject, everyone=everyone, jobs=jobs, scheduler=scheduler)
@@ -110,12 +134,27 @@ def extract(
     failures.exit_if_any()
 
 
+def _is_list(path: Path, request: Request, output: Path) -> bool:
+    """Whether the input has labels that the names of its recordings would not keep."""
+    if not os.path.isdir(path):
+        return path.suffix.lower() in _LISTS
+    reader, source = choose_reader(path, request)
+    if reader is read_elan:  # Without --tier, ELAN files among videos may be anything.
+        return bool(request.tiers)
+    return reader is not read_folders and source.resolve() != output.resolve()
+
+
 def _digests(paths: list[Path], failures: Failures) -> dict[Path, str]:
-    """A digest of each readable file's content. A mistyped name must not change where the others go."""
+    """A digest of each readable clip's content. A mistyped name must not change where the others go."""
     digests = {}
-    for path in dict.fromkeys(paths):
-        with reported_to(failures), open_input(path) as file:
-            digests[path] = hashlib.file_digest(file, "sha256").hexdigest()[:32]
+    with merging(failures) as collect:
+        for path in dict.fromkeys(paths):
+            with reported_to(collect):
+                digest = hashlib.sha256()
+                for part in files_of(path):
+                    with open_input(part) as file:
+                        hashlib.file_digest(file, lambda digest=digest: digest)
+                digests[path] = digest.hexdigest()[:32]
     return digests
 
 

@@ -8,6 +8,7 @@ import click
 from click.core import ParameterSource
 
 from ...features.io.address import LiveSource
+from ...features.io.assumed import Assumed
 from ...features.tracker.subject import Crop, Side
 from ..live.config import ACTION_CONFIG
 from ..types import TAUGHT_MODEL, Hand
@@ -32,6 +33,8 @@ def _refuse_nan(context: click.Context, option: click.Parameter, value: float | 
 @options.sensitivity_option
 @options.person_option
 @options.crop_option
+@options.fps_option
+@options.aspect_option
 @options.json_option
 @click.option(
     "--osc", metavar="[HOST:]PORT", help="Send each sign as OSC, to this computer unless HOST is given."
@@ -84,6 +87,8 @@ def live(
     sensitivity: float,
     person: Side | None,
     crop: Crop | None,
+    fps: float | None,
+    aspect: float | None,
     as_json: bool,
     osc: str | None,
     osc_stream: str | None,
@@ -137,4 +142,4 @@ def live(
             if bindings or mqtt:
                 session.actions.announce()
         name = model_file.resolve().parent.name if taught else model_file.stem
-        run_live(source, session, name=name, window=window, realtime=not fast)
+        run_live(source, session, name=name, window=window, realtime=not fast, assumed=Assumed(fps, aspect))

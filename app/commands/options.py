@@ -1,10 +1,12 @@
 """Options that several commands share, so that they read and behave the same everywhere."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 
 import click
 
+from ...features.io.assumed import Assumed
 from ...features.tracker.subject import Crop, Subject
 from ..types import DEFAULT_STARTER, STARTERS
 
@@ -69,6 +71,34 @@ people_option = _person_option("left", "right", "all", more=", or each person ap
 crop_option = click.option(
     "--crop", metavar="X,Y,W,H", callback=_parse_crop, help="Use only this part of the picture, in pixels."
 )
+
+
+def _parse_assumed(context: click.Context, option: click.Parameter, value: str | None) -> float | None:
+    """A number, or a ratio such as 16:9, 640x480 or 30000/1001."""
+    if value is None:
+        return None
+    try:
+        above, below = [*re.split("[:/xX]", value, maxsplit=1), "1"][:2]
+        number = float(above) / float(below)
+        Assumed(**{str(option.name): number})
+    except (ValueError, ZeroDivisionError):
+        example = "frames a second, as in 30" if option.name == "fps" else "width and height, as in 16:9"
+        raise click.BadParameter(f"give {example}.") from None
+    return number
+
+
+fps_option = click.option(
+    "--fps",
+    metavar="N",
+    callback=_parse_assumed,
+    help="The rate of numbered frames and of .npy files.  [default: 15; 30 for .parquet]",
+)
+aspect_option = click.option(
+    "--aspect",
+    metavar="W:H",
+    callback=_parse_assumed,
+    help="The picture's shape for .npy and .parquet files.  [default: by the face, or 4:3 for .npy]",
+)
 grammar_option = click.option(
     "--grammar",
     "grammar_spec",
@@ -93,6 +123,16 @@ tier_option = click.option(
     metavar="NAME",
     multiple=True,
     help="The ELAN tier that holds the signs. May be repeated.",
+)
+video_option = click.option(
+    "--video",
+    metavar="TEXT",
+    help="Of the videos that an ELAN file links, use the one with this in its name.",
+)
+layout_option = click.option(
+    "--layout",
+    metavar="PATTERN",
+    help='Where the labels are in the clips\' paths, as in "{signer}/{sign}_*".',
 )
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Track videos on this Dask scheduler's workers."

@@ -6,11 +6,12 @@ import click
 
 from ...features.errors import SigntrellisError
 from ...features.io.address import LiveSource
+from ...features.io.assumed import Assumed
 from ...features.tracker.subject import Crop, Side
 from ..messages import quoted
 from ..types import Hand
 from .batch import tell
-from .options import crop_option, hand_option, person_option, sensitivity_option
+from .options import aspect_option, crop_option, fps_option, hand_option, person_option, sensitivity_option
 from .webcam import folder_option, source_option, window_option
 
 
@@ -36,6 +37,8 @@ from .webcam import folder_option, source_option, window_option
 @sensitivity_option
 @person_option
 @crop_option
+@fps_option
+@aspect_option
 def teach(
     sign: str,
     folder_path: Path,
@@ -48,6 +51,8 @@ def teach(
     sensitivity: float,
     person: Side | None,
     crop: Crop | None,
+    fps: float | None,
+    aspect: float | None,
 ) -> None:
     """Teach SIGN by showing it three times. It is recognised straight away.
 
@@ -82,7 +87,14 @@ def teach(
     # With nobody watching, a file need not play at its own speed.
     realtime = window or from_camera
     session = Session(recogniser, [TextLines()], notices, teacher, hand)
-    ended = run_live(source, session, name=folder_path.resolve().name, window=window, realtime=realtime)
+    ended = run_live(
+        source,
+        session,
+        name=folder_path.resolve().name,
+        window=window,
+        realtime=realtime,
+        assumed=Assumed(fps, aspect),
+    )
     if not teacher.saved and not teacher.undone:
         advice = "Check that it shows a hand." if ended else "Raise a hand, make the sign, and lower it."
         place = f"{source}: " if ended else ""

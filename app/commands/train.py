@@ -11,7 +11,8 @@ import click
 from ...features.errors import SigntrellisError
 from ...features.io.files import check_outputs
 from ...features.tracker.subject import Crop, Side, Subject
-from ..datasets import Clip, find_clips, label_files, load_clips
+from ..datasets import Clip, find_clips, label_files, load_clips, training_clips
+from ..datasets.faults import merged
 from ..datasets.paths import CLIP_SUFFIXES
 from ..messages import counted, listed, printable, shell_words
 from ..types import BACKGROUND
@@ -38,9 +39,13 @@ _ENOUGH_EXAMPLES = 3
 @options.overwrite_option
 @options.prior_option
 @options.encoder_option
+@options.layout_option
 @options.tier_option
+@options.video_option
 @options.person_option
 @options.crop_option
+@options.fps_option
+@options.aspect_option
 @options.jobs_option
 @options.scheduler_option
 def train(
@@ -50,17 +55,22 @@ def train(
     overwrite: bool,
     prior_name: str | None,
     encoder: str | None,
+    layout: str | None,
     tiers: tuple[str, ...],
+    video: str | None,
     person: Side | None,
     crop: Crop | None,
+    fps: float | None,
+    aspect: float | None,
     jobs: int | None,
     scheduler: str | None,
 ) -> None:
     """Learn signs from labelled videos or recordings.
 
-    DATA is a folder with a folder of clips for each sign (DATA/hello/1.mp4); or a CSV with the columns path,
-    sign or transcript, and optionally signer, start and end; or ELAN files. Clips labelled _background are
-    footage of not signing.
+    DATA is a folder with a folder of clips for each sign (DATA/hello/1.mp4), or with clips named after their
+    signs; a CSV with the columns path, sign or transcript, and optionally signer, start and end; WLASL's
+    index; or ELAN files. A clip is a video, a photo, a folder of frames or a landmark file. Clips labelled
+    _background are footage of not signing. Of data with splits, only the training split is learned.
     """
     if output.suffix.lower() in CLIP_SUFFIXES - {".npz"}:
         raise click.UsageError(f"{output}: is a clip's name. Name the model like my.model.")
@@ -68,20 +78,21 @@ def train(
         raise click.UsageError(
             "--from keeps that model's prior and encoder: leave --prior and --encoder out."
         )
-    failures = Failures()
-    clips = find_clips(data, tiers=tiers, on_error=failures)
+    failures, subject = Failures(), Subject(person, crop, fps, aspect)
+    found = find_clips(
+        data, tiers=tiers, video=video, layout=layout, assumed=subject.assumed, on_error=failures
+    )
+    clips = training_clips(found)
 
     from ..recognition.training import train_model
     from ..teaching.lookup import locate_model, open_model
 
     others = [None if base_name is None else locate_model(base_name), prior_name]
-    inputs = [*(clip.path for clip in clips), *label_files(data), *others]
+    inputs = [*(clip.path for clip in found), *label_files(data), *others]
     check_outputs([output], inputs, overwrite=overwrite, replaceable=is_model)
     base = None if base_name is None else open_model(base_name)
     settings = training_settings(prior_name, encoder)
-    loaded = load_clips(
-        clips, subject=Subject(person, crop), jobs=jobs, scheduler=scheduler, on_error=failures
-    )
+    loaded = load_clips(clips, subject=subject, jobs=jobs, scheduler=scheduler, on_error=failures)
     examples = [example for _, example in loaded]
     if not examples:
         raise SigntrellisError(f"{data}: none of its clips could be read, so no model was written. Fix them.")
@@ -89,18 +100,20 @@ def train(
         with progress_bar("Training") as progress:
             model, notes = train_model(examples, base=base, progress=progress, **settings)
     except SigntrellisError as error:
-        for example in examples:
-            if not example.recording.shows_hand:
-                note_handless(example.name)
+        handless = [example.name for example in examples if not example.recording.shows_hand]
+        if handless:
+            note_handless(listed(handless, 5))
         raise SigntrellisError(f"{data}: {error}") from error
     model.save(output)
 
-    for note in notes:
+    for note, _ in merged(notes):
         tell(note)
     _say_what_was_learned(model, base, output)
     if failures.count:
         tell(f"Left out: {counted(failures.count, 'input')} with an error, named above.")
-    _say_what_to_try(model, loaded[0][0], data, tiers, output)
+    given = {"--layout": layout, "--video": video, "--person": person, "--fps": fps, "--aspect": aspect}
+    reading = [*(f"--tier={tier}" for tier in tiers), *(f"{name}={it}" for name, it in given.items() if it)]
+    _say_what_to_try(model, loaded[0][0], [str(data), *reading], output)
     failures.exit_if_any()
 
 
@@ -130,16 +143,14 @@ def _say_what_was_learned(model: "Model", base: "Model | None", output: Path) ->
         tell(f"These will be recognised better with {_ENOUGH_EXAMPLES} examples or more: {listed(scarce)}")
 
 
-def _say_what_to_try(model: "Model", clip: Clip, data: Path, tiers: Sequence[str], output: Path) -> None:
+def _say_what_to_try(model: "Model", clip: Clip, data: Sequence[str], output: Path) -> None:
     holds_one_sign = not clip.is_sentence and clip.start is None and clip.end is None
     commands = [
         ["live", "--model", str(output)],
         ["classify" if holds_one_sign else "transcribe", str(clip.path), "--model", str(output)],
     ]
     if len(model.signs) > 1 and max(model.examples.values()) > 1:
-        commands.append(
-            ["evaluate", str(data), *(f"--tier={tier}" for tier in tiers), "--report", "report.html"]
-        )
+        commands.append(["evaluate", *data, "--report", "report.html"])
     tell()
     tell("Try next:")
     for command in commands:

@@ -11,6 +11,7 @@ from typing import Literal
 import click
 
 from ...features.errors import located, reported_to
+from ...features.io.assumed import Assumed
 from ...features.io.files import check_outputs
 from ...features.tracker.subject import Crop, Side, Subject
 from ...hmm.lexicon import folded
@@ -46,6 +47,8 @@ _NAME = "{name}"
 @options.sensitivity_option
 @options.people_option
 @options.crop_option
+@options.fps_option
+@options.aspect_option
 @options.jobs_option
 @options.json_option
 def transcribe(
@@ -59,6 +62,8 @@ def transcribe(
     sensitivity: float,
     person: Side | Literal["all"] | None,
     crop: Crop | None,
+    fps: float | None,
+    aspect: float | None,
     jobs: int | None,
     as_json: bool,
 ) -> None:
@@ -75,10 +80,10 @@ def transcribe(
     from ..teaching.lookup import locate_model, open_model
 
     failures = Failures()
-    paths = expand_inputs(inputs, failures)
+    paths = expand_inputs(inputs, failures, assumed=Assumed(fps))
     tables, own = _plan_outputs(outputs, paths)
     protected = [*paths, locate_model(model_name), grammar_spec]
-    everyone, subject = person == "all", Subject(None if person == "all" else person, crop)
+    everyone, subject = person == "all", Subject(None if person == "all" else person, crop, fps, aspect)
     places = ("left", "right") if everyone else (None,)
     planned = dict.fromkeys(_file_for(name, it) for name in chain(*own.values()) for it in places)
     check_outputs(chain(tables, planned), protected, overwrite=overwrite)

@@ -2,7 +2,9 @@
 
 import math
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+SplitName = Literal["train", "val", "test"]
 
 
 class Clip(NamedTuple):
@@ -13,6 +15,8 @@ class Clip(NamedTuple):
     end: float | None = None
     is_sentence: bool = False
     """Whether it came as a transcript, even of one sign."""
+    split: SplitName | None = None
+    """Where the data set itself puts it."""
 
     @property
     def name(self) -> str:

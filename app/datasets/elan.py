@@ -2,109 +2,93 @@
 
 import logging
 import os
-import posixpath
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-from urllib.parse import unquote
 
 from ...features.errors import OnError, SigntrellisError, located, reported_to
-from ...features.io.files import open_input
+from ..messages import counted, listed, printable
 from .clip import Clip
+from .eaf import Document, read_eaf
+from .elan_videos import Videos
+from .faults import merged
 from .names import normalise_sign
-from .paths import CLIP_SUFFIXES, FileFinder
+from .paths import files_under
+from .reader import Labels, Request
 
-_log = logging.getLogger(__name__)
-
-Span = tuple[int | None, int | None]
-"""Start and end in milliseconds; None where ELAN has not aligned them."""
+_MOST_TIERS_NAMED = 30
 
 
-def read_elan(path: Path, tiers: Sequence[str], on_error: OnError) -> list[Clip]:
-    """A clip for each annotation on `tiers`, or on the file's only tier if none is named."""
-    document, annotated = _parse(path)
-    chosen = [tier for tier in tiers if tier in annotated] if tiers else list(annotated)
-    if not annotated:
-        raise SigntrellisError(f"{path}: has no annotations. Annotate the signs in ELAN first.")
-    if not chosen or (not tiers and len(chosen) > 1):
+def elan_files(folder: Path) -> list[Path]:
+    return list(files_under(folder, {".eaf"}, on_error=lambda _: None))
+
+
+def read_elan(data: Path, request: Request) -> Labels:
+    """A clip for each annotation on the requested tiers, or on a file's only tier, of a file or a folder."""
+    is_folder, documents = os.path.isdir(data), []
+    for path in elan_files(data) if is_folder else [data]:
+        with reported_to(request.on_error):
+            documents.append(read_eaf(path))
+    _check_choice(data, documents, request.tiers)
+
+    videos = Videos(data if is_folder else data.parent, request.video)
+    clips, used, notes = [], {}, []
+    for document in documents:
+        chosen = [it for it in dict.fromkeys(request.tiers or document.annotated) if it in document.annotated]
+        notes += [f"{document.path}: has no tier '{it}'." for it in request.tiers if it not in document.tiers]
+        # Most corpora are annotated only in part.
+        if not chosen and all(it in document.tiers for it in request.tiers):
+            notes.append(f"{document.path}: has no annotations to read, and is left out.")
+        own = _clips_of(document, chosen, videos, request.on_error)
+        if len({it.path for it in own}) < len({it.signer for it in own} - {None}):
+            notes.append(
+                f"{document.path}: several signers share one video, and one person is tracked in it. "
+                "If they are in view together, read one signer's tiers at a time, with --person."
+            )
+        clips += own
+        used |= dict.fromkeys(chosen)
+    for note, _ in merged(notes):
+        logging.getLogger(__name__).warning("%s", printable(note))
+    names = list(dict.fromkeys(clip.path.name for clip in clips))
+    tiers = listed([repr(tier) for tier in used], 4)
+    return Labels(clips, f"{tiers} in {counted(len(documents), 'ELAN file')}, on {listed(names, 2)}")
+
+
+def _check_choice(data: Path, documents: Sequence[Document], tiers: Sequence[str]) -> None:
+    """Ask for --tier once, however many files there are."""
+    annotated = Counter(tier for document in documents for tier in document.annotated)
+    if documents and not annotated:
+        raise SigntrellisError(f"{data}: has no annotations. Annotate the signs in ELAN first.")
+    is_open = annotated.keys().isdisjoint(tiers) if tiers else any(len(it.annotated) > 1 for it in documents)
+    if documents and is_open:
+        names = listed([repr(tier) for tier, _ in annotated.most_common()], _MOST_TIERS_NAMED)
         raise SigntrellisError(
-            f"{path}: has annotations on the tiers {', '.join(map(repr, annotated))}. "
-            "Choose among them with --tier."
+            f"{data}: has annotations on the tiers {names}. Choose among them with --tier."
         )
-    for tier in tiers:
-        if tier not in document.get_tier_names():
-            _log.warning("%s: has no tier '%s'.", path, tier)
-    media, origin = _linked_media(path, document.media_descriptors)
 
+
+def _clips_of(document: Document, chosen: Sequence[str], videos: Videos, on_error: OnError) -> list[Clip]:
     clips: list[Clip] = []
-    for tier in chosen:
-        signer = document.get_parameters_for_tier(tier).get("PARTICIPANT", "").strip() or None
+    lost: dict[str, SigntrellisError] = {}
+    for tier in map(document.tiers.__getitem__, chosen):
+        try:
+            video, origin = videos.of(document, tier)
+        except SigntrellisError as error:
+            lost[str(error)] = error
+            continue
         on_other_tiers = defaultdict(list)
         for clip in clips:
-            on_other_tiers[clip.signs, clip.signer].append(clip)
-        for (start, end), values in annotated[tier].items():
-            with reported_to(on_error), located(f"{path}, tier '{tier}'"):
+            on_other_tiers[clip[:3]].append(clip)
+        for (start, end), values in tier.values.items():
+            with reported_to(on_error), located(f"{document.path}, tier '{tier.name}', '{values[0]}'"):
                 if start is None or end is None or end <= start:
-                    raise SigntrellisError(f"'{values[0]}' has no times of its own. Align it in ELAN.")
+                    raise SigntrellisError("has no times of its own. Align it in ELAN.")
                 signs = tuple(map(normalise_sign, values))
                 times = (start + origin) / 1000, (end + origin) / 1000
-                clip = Clip(media, signs, signer, *times, is_sentence=len(signs) > 1)
+                clip = Clip(video, signs, tier.participant, *times, is_sentence=len(signs) > 1)
                 # A two-handed sign is glossed on both hands' tiers.
-                if not any(map(clip.overlaps, on_other_tiers[signs, signer])):
+                if not any(map(clip.overlaps, on_other_tiers[clip[:3]])):
                     clips.append(clip)
+    for error in lost.values():
+        on_error(error)
     return clips
-
-
-def _parse(path: Path) -> tuple[Any, dict[str, dict[Span, list[str]]]]:
-    """The document, and the values of its tiers that have any. Subdivisions share their parent's span."""
-    import pympi
-
-    open_input(path).close()
-    annotated: dict[str, dict[Span, list[str]]] = {}
-    try:
-        document = pympi.Eaf(os.path.abspath(path), suppress_version_warning=True)
-        for tier in document.get_tier_names():
-            for start, end, value, *_ in document.get_annotation_data_for_tier(tier):
-                if value.strip():
-                    annotated.setdefault(tier, {}).setdefault((start, end), []).append(value)
-        for media in document.media_descriptors:
-            media["TIME_ORIGIN"] = int(media.get("TIME_ORIGIN") or 0)
-    except Exception as error:  # pympi raises plain Exception, and whatever a missing attribute causes.
-        raise SigntrellisError(
-            f"{path}: is damaged or not an ELAN file. Open and save it in ELAN."
-        ) from error
-    return document, annotated
-
-
-def _linked_media(path: Path, descriptors: Sequence[dict[str, Any]]) -> tuple[Path, int]:
-    """The first linked video that is found, and the millisecond at which the annotations' clock starts."""
-    finder = FileFinder(path.parent)
-    found = []
-    for media in descriptors:
-        links = [media.get("RELATIVE_MEDIA_URL") or "", _url_path(media.get("MEDIA_URL") or "")]
-        # Corpora are moved from the machine they were annotated on.
-        links.append(posixpath.basename(links[1]))
-        candidates = (finder.find(spelling) for link in links for spelling in (link, unquote(link)))
-        if video := next(filter(_is_clip, candidates), None):
-            found.append((video, media["TIME_ORIGIN"]))
-    if len(found) > 1:
-        _log.warning("%s: links several videos. Only the first, %s, is used.", path, found[0][0].name)
-    if found:
-        return found[0]
-    namesakes = (finder.find(path.stem + suffix) for suffix in sorted(CLIP_SUFFIXES))
-    if namesake := next(filter(_is_clip, namesakes), None):
-        return namesake, descriptors[0]["TIME_ORIGIN"] if descriptors else 0
-    raise SigntrellisError(
-        f"{path}: its video was not found. Put it beside this file, as {path.stem}.mp4 or the like."
-    )
-
-
-def _url_path(url: str) -> str:
-    """The path of a `file:` URL on this machine. Another host's is never contacted."""
-    local = url.removeprefix("file:").lstrip("/\\")
-    return local if local[1:2] == ":" else f"/{local}"
-
-
-def _is_clip(path: Path) -> bool:
-    return path.suffix.lower() in CLIP_SUFFIXES and os.path.isfile(path)

@@ -9,11 +9,13 @@ from pathlib import Path
 
 from ...features.errors import OnError, SigntrellisError, raise_error
 from ...features.io.media import VIDEO_SUFFIXES
+from ...features.io.stills import PICTURE_SUFFIXES
 from ...features.recording import RECORDING_SUFFIXES
 from ...hmm.lexicon import folded
 from .names import is_hidden
 
-CLIP_SUFFIXES = VIDEO_SUFFIXES | RECORDING_SUFFIXES
+CLIP_SUFFIXES = VIDEO_SUFFIXES | RECORDING_SUFFIXES | PICTURE_SUFFIXES
+_BEST_FIRST = [it for kind in (VIDEO_SUFFIXES, RECORDING_SUFFIXES, PICTURE_SUFFIXES) for it in sorted(kind)]
 
 
 def files_under(folder: Path, suffixes: Collection[str], on_error: OnError = raise_error) -> Iterator[Path]:
@@ -23,33 +25,40 @@ def files_under(folder: Path, suffixes: Collection[str], on_error: OnError = rai
         if (real := os.path.realpath(current)) in ancestors:
             return
         try:
-            with os.scandir(current) as listing:
-                entries = sorted((it.name for it in listing if not is_hidden(it.name)), key=natural_order)
+            entries = _entries(current)
         except OSError as error:
             on_error(SigntrellisError(f"{current}: can't be listed ({error.strerror}). Check your rights."))
             return
-        for path in map(current.joinpath, entries):
-            if os.path.isdir(path):
-                yield from walk(path, ancestors | {real})
-            elif path.suffix.lower() in suffixes:
-                yield path
+        for name, is_folder in entries:
+            if is_folder:
+                yield from walk(current / name, ancestors | {real})
+            elif os.path.splitext(name)[1].lower() in suffixes:
+                yield current / name
 
     return walk(folder, frozenset())
 
 
-def expand_inputs(
-    inputs: Iterable[Path], on_error: OnError = raise_error, *, without: Path | None = None
-) -> list[Path]:
-    """Replace each folder by the videos and recordings in it, but for those in its sub-folder `without`."""
-    paths = []
-    for given in inputs:
-        found = list(files_under(given, CLIP_SUFFIXES, on_error)) if os.path.isdir(given) else [given]
-        if without and given.resolve() in without.resolve().parents:
-            found = [path for path in found if not path.parent.resolve().is_relative_to(without.resolve())]
-        if not found:
-            on_error(SigntrellisError(f"{given}: holds no videos or recordings. Check the folder's name."))
-        paths += found
-    return paths
+def sub_folders(folder: Path) -> list[Path]:
+    """The folders in a folder, in natural order and without hidden ones. None if it can't be listed."""
+    try:
+        return [folder / name for name, is_folder in _entries(folder) if is_folder]
+    except OSError:
+        return []
+
+
+def _entries(folder: Path) -> list[tuple[str, bool]]:
+    with os.scandir(folder) as listing:
+        entries = [
+            (it.name, os.path.isdir(it) if it.is_symlink() else it.is_dir())
+            for it in listing
+            if not is_hidden(it.name)
+        ]
+    return sorted(entries, key=lambda entry: natural_order(entry[0]))
+
+
+def stem_of(clip: Path) -> str:
+    """A clip's name without its suffix. A folder of frames has none, whatever dots it holds."""
+    return clip.stem if clip.suffix.lower() in CLIP_SUFFIXES else clip.name
 
 
 def natural_order(name: str) -> tuple[list[str | int], str]:
@@ -62,18 +71,30 @@ class FileFinder:
     """Follows paths written in a file, whatever their slashes, case and accents."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder
+        self.folder = folder
         self._listings: dict[Path, dict[str, list[str]]] = {}
 
     def find(self, written: str) -> Path:
         """The file that is meant or, if there is none, the path as written."""
-        if os.path.exists(exact := self._folder / written):
+        if os.path.exists(exact := self.folder / written):
             return exact
-        path = self._folder
+        path = self.folder
         for part in Path(os.path.expanduser(written.replace("\\", "/"))).parts:
             matches = [part] if os.path.exists(path / part) else self._listing(path).get(folded(part), [])
             path /= matches[0] if len(matches) == 1 else part
         return path
+
+    def find_clip(self, written: str) -> Path:
+        """As `find`, but a clip's suffix may be left out."""
+        path = self.find(written)
+        if os.path.exists(path):
+            return path
+        listing, name = self._listing(path.parent), folded(path.name)
+        names = (it for suffix in _BEST_FIRST for it in listing.get(name + suffix, ()))
+        return path.parent / next(names, path.name)
+
+    def has_clip(self, written: str) -> bool:
+        return bool(written) and os.path.exists(self.find_clip(written))
 
     def _listing(self, folder: Path) -> dict[str, list[str]]:
         if folder not in self._listings:
@@ -89,7 +110,10 @@ def output_names(paths: Sequence[Path], folders: Iterable[Path] = ()) -> dict[Pa
     Names keep the structure below the deepest folder that holds all of `paths` and `folders`.
     """
     absolute = {path: Path(os.path.abspath(path)) for path in paths}
-    places = [*(path.parent for path in absolute.values()), *map(os.path.abspath, folders)]
+    places = [
+        *(path.parent for path in absolute.values()),
+        *(os.path.abspath(it) for it in folders if it not in absolute),
+    ]
     if not absolute:
         return {}
     try:
@@ -97,12 +121,13 @@ def output_names(paths: Sequence[Path], folders: Iterable[Path] = ()) -> dict[Pa
     except ValueError:  # They lie on different drives.
         depth = 1
     relative = {path: Path(*full.parts[depth:]) for path, full in absolute.items()}
-    stems = Counter(folded(str(path.with_suffix(""))) for path in relative.values())
+    stems = Counter(folded(str(path.with_name(stem_of(path)))) for path in relative.values())
 
     names, taken = {}, set()
     for path, whole in relative.items():
         # Files that differ only in their suffix keep it.
-        plain = whole.with_suffix("") if stems[folded(str(whole.with_suffix("")))] == 1 else whole
+        bare = whole.with_name(stem_of(whole))
+        plain = bare if stems[folded(str(bare))] == 1 else whole
         numbered = (plain.with_name(f"{plain.name}-{number}") for number in count(2))
         names[path] = next(name for name in chain([plain], numbered) if folded(str(name)) not in taken)
         taken.add(folded(str(names[path])))

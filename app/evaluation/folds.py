@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ...features.errors import SigntrellisError
 from ...hmm.lexicon import folded
 from ..datasets import Clip
+from ..datasets.splits import is_held_out, tested_split
 from ..messages import counted
 from ..types import BACKGROUND, Example
 
@@ -23,14 +24,19 @@ class Fold(NamedTuple):
 
 class Split(NamedTuple):
     by: str
-    """What is never on both sides of a fold: "signer", "video" or "clip"."""
+    """What is never on both sides of a fold: "signer", "video", "clip", or the data's own "split"."""
     folds: list[Fold]
     notes: list[str]
 
 
 def split_clips(labelled: Sequence[Labelled], n_folds: int) -> Split:
-    """Split by signer, else by video, else by clip: the first under which most clips can be tested."""
+    """Split by signer, else by video, else by clip: the first under which most clips can be tested.
+
+    Data that has splits of its own gets one fold, which tests only some of the clips.
+    """
     clips = [clip for clip, _ in labelled]
+    if tested := tested_split(clips):
+        return _own_split(labelled, tested)
     files = [os.path.realpath(clip.path) for clip in clips]
     twins = _groups(len(clips), [*identical_clips(labelled), *_overlapping(clips, files)])
     videos = _groups(len(clips), [*_sharing(twins), *_sharing(files)])
@@ -67,6 +73,24 @@ def split_clips(labelled: Sequence[Labelled], n_folds: int) -> Split:
         tested = {kept_apart[index] for index in test}
         folds.append(Fold([index for index, group in enumerate(kept_apart) if group not in tested], test))
     return Split(by, folds, notes)
+
+
+def _own_split(labelled: Sequence[Labelled], tested: str) -> Split:
+    clips = [clip for clip, _ in labelled]
+    train = [index for index, clip in enumerate(clips) if not is_held_out(clip)]
+    test = [index for index, clip in enumerate(clips) if clip.split == tested]
+    notes = [f"Trained on the {counted(len(train), 'clip')} of the training split."]
+    # The split is kept as it is, so that the figures can be compared with published ones.
+    leaked = [it for it in identical_clips(labelled) if not all(is_held_out(clips[index]) for index in it)]
+    if copies := sum(clips[index].split == tested for it in leaked for index in it):
+        notes.append(
+            f"A training clip is identical to {counted(copies, 'tested clip')}: the figures are too high."
+        )
+    if shared := {clips[index].signer for index in train} & {clips[index].signer for index in test} - {None}:
+        notes.append(
+            f"Both splits have {counted(len(shared), 'signer')}, so expect lower figures for a new one."
+        )
+    return Split("split", [Fold(train, test)], notes)
 
 
 def identical_clips(labelled: Sequence[Labelled]) -> list[list[int]]:

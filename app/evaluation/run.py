@@ -31,6 +31,9 @@ def evaluate_clips(
             by, parts, notes = split_clips(labelled, folds or DEFAULT_FOLDS)
         method = f"Cross-validation by {by}, {len(parts)} folds"
         trials = cross_validate(labelled, parts, settings, progress, jobs=jobs, **training)
+        if by == "split":
+            labelled = [labelled[index] for index in parts[0].test]
+            method = f"The data's own {labelled[0][0].split} split"
     else:
         method, trials, notes = f"Model {model_name}", [], []
         if seen := sum(bool(model.learned_from(example.recording)) for _, example in labelled):

@@ -7,6 +7,8 @@ from collections.abc import Generator, Iterable
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass, field
+from functools import cache, partial
+from importlib import import_module
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -14,7 +16,8 @@ from typing import Any
 from tqdm import tqdm
 
 from ...features.errors import SigntrellisError
-from ...features.io.media import is_video
+from ...features.io.assumed import USUAL_FPS
+from ...features.io.stills import is_filmed, is_picture
 from ...features.recording import Recording
 from ...features.tracker.subject import ANYONE, Subject
 from ...features.tracker.weights import load_weights
@@ -22,7 +25,7 @@ from ..messages import counted
 from ..parallel import ProcessPool, available_cores
 from .cache import entry_for
 from .cast import Cast, Sighting
-from .chunks import Chunk, plan_chunks, track_chunk, track_in_worker
+from .chunks import Chunk, open_video, plan_chunks, track_chunk, track_in_worker
 from .cluster import Cluster
 
 _log = logging.getLogger(__name__)
@@ -75,7 +78,7 @@ def load_casts(
     What stops every video, such as missing weights, is raised.
     """
     waiting = deque(map(Path, paths))
-    shown = progress and any(map(is_video, waiting))
+    shown = progress and any(map(is_filmed, waiting))
     bar = tqdm(
         desc=f"Tracking {counted(len(waiting), 'file')}",
         total=len(waiting),
@@ -109,6 +112,7 @@ class _Loader:
     def __init__(self, count: int, jobs: int, scheduler: str | None, subject: Subject) -> None:
         self._count, self._jobs, self._scheduler, self._subject = count, jobs, scheduler, subject
         self._writes_cache = True
+        self._note = cache(partial(_log.warning, "%s"))  # Each note is given once.
         self._pool: ProcessPool[Chunk, list[Sighting]] | Cluster | None = None
 
     @property
@@ -117,21 +121,23 @@ class _Loader:
 
     def begin(self, path: Path) -> _File:
         try:
-            if not is_video(path):
+            if not is_filmed(path):
                 if self._subject.crop:
                     _log.warning("%s: is not a video, so it is not cropped.", path)
-                return _File(path, Cast.of_one(Recording.load(path)))
-            entry = entry_for(path, self._subject.crop)
+                return _File(path, Cast.of_one(Recording.load(path, self._subject.assumed, self._note)))
+            if path.is_dir() and not self._subject.fps:
+                self._note(
+                    f"Folders of pictures are read at {USUAL_FPS} frames a second. --fps sets the rate."
+                )
+            entry = entry_for(path, self._subject)
             with suppress(SigntrellisError):  # If the entry is missing or damaged, the video is tracked.
                 return _File(path, Cast.load(entry))
         except SigntrellisError as error:
             return _File(path, error)
         # Outside the `try`: if OpenCV can't be loaded, that is no fault of this file.
-        from ...features.io.video import Video
-
+        import_module("...features.io.opencv", __package__)
         try:
-            with Video(path) as video:
-                chunks = plan_chunks(video, self._subject)
+            chunks = self._plan(path)
         except SigntrellisError as error:
             return _File(path, error)
         if self._count == len(chunks) == 1 and not self._scheduler:
@@ -161,6 +167,12 @@ class _Loader:
     def close(self) -> None:
         if self._pool:
             self._pool.close()
+
+    def _plan(self, path: Path) -> list[Chunk]:
+        if is_picture(path):
+            return [Chunk(str(path), subject=self._subject)]
+        with open_video(path, self._subject) as video:
+            return plan_chunks(video, self._subject)
 
     def _track_here(self, chunk: Chunk) -> Cast | SigntrellisError:
         """A lone clip is done before a worker could start. Spare cores decode it."""

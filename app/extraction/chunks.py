@@ -1,18 +1,23 @@
 """The unit of tracking work: a clip, or a stretch of a long video."""
 
 import math
+import os
 import threading
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import pairwise
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from ...features.io.media import Frame
+from ...features.io.stills import is_picture
 from ...features.tracker.subject import ANYONE, Subject
 from .cast import Sighting, sightings_of
+from .photos import track_photo
 
 if TYPE_CHECKING:
+    from ...features.io.pictures import FrameFolder
     from ...features.io.video import Video
     from ...features.tracker.tracker import Tracker
 
@@ -31,7 +36,19 @@ class Chunk(NamedTuple):
     subject: Subject = ANYONE
 
 
-def plan_chunks(video: "Video", subject: Subject = ANYONE) -> list[Chunk]:
+def open_video(path: str | Path, subject: Subject = ANYONE, threads: int = 1) -> "Video | FrameFolder":
+    """A video, or a folder of its frames."""
+    from ...features.io.pictures import FrameFolder
+    from ...features.io.video import Video
+
+    return (
+        FrameFolder(path, subject=subject)
+        if os.path.isdir(path)
+        else Video(path, threads=threads, subject=subject)
+    )
+
+
+def plan_chunks(video: "Video | FrameFolder", subject: Subject = ANYONE) -> list[Chunk]:
     """Cut a video by its length alone, so that its landmarks don't depend on the number of workers."""
     duration = video.stated_duration
     count = round(duration / CHUNK_SECONDS)
@@ -43,10 +60,12 @@ def plan_chunks(video: "Video", subject: Subject = ANYONE) -> list[Chunk]:
 
 def track_chunk(tracker: "Tracker", chunk: Chunk, threads: int = 1) -> list[Sighting]:
     """Everyone in a chunk. Give more `threads` if there are cores to spare for decoding."""
-    from ...features.io.video import Video
+    from ...features.io.pictures import read_picture
 
+    if is_picture(chunk.path):
+        return track_photo(tracker, read_picture(chunk.path, chunk.subject))
     tracker.reset()
-    with Video(chunk.path, threads=threads, subject=chunk.subject) as video:
+    with open_video(chunk.path, chunk.subject, threads) as video:
         frames = video.tracked_frames(max(chunk.start - _LEAD_IN, 0), chunk.end)
         with closing(_read_ahead(frames) if threads > 1 else frames) as frames:
             return sightings_of(map(tracker.push_all, frames), chunk.start)

@@ -27,19 +27,29 @@ from .stopping import deferred_stop
 
 if TYPE_CHECKING:
     from .viewer import Viewer
+from dataclasses import replace
 
+from ...features.io.assumed import USUAL, Assumed
+from ...features.io.stills import PICTURE_SUFFIXES
+from ..extraction import load_recording
+
+_TRACKED_AHEAD = RECORDING_SUFFIXES | PICTURE_SUFFIXES
 DEMO = Path(data.__file__).parent / "demo"
 COMPILING = "Compiling for this computer. Only the first run waits for this…"
 
 
-def run_live(source: LiveSource, session: Session, *, name: str, window: bool, realtime: bool) -> bool:
+def run_live(
+    source: LiveSource, session: Session, *, name: str, window: bool, realtime: bool, assumed: Assumed = USUAL
+) -> bool:
     """Run on a camera, a video or a recording, and return whether that came to its end.
 
     Without a window, a run that has a lesson ends with it.
     """
     teaching = session.lesson is not None
-    is_recording = isinstance(source, Path) and source.suffix.lower() in RECORDING_SUFFIXES
-    recording = Recording.load(str(source)).from_start() if is_recording else None
+    recording = None
+    if isinstance(source, Path) and (source.is_dir() or source.suffix.lower() in _TRACKED_AHEAD):
+        subject = replace(session.recogniser.subject, fps=assumed.fps, aspect=assumed.aspect)
+        recording = load_recording(source, subject).from_start()
     session.narrate = not isinstance(source, Path) and not window
     try:
         with session.recogniser, ExitStack() as stack:

@@ -1,34 +1,38 @@
 """Other tools' whole-body landmark files, converted to a recording's `time`, `hands` and `face`."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..errors import SigntrellisError, import_extra
+from .assumed import USUAL, Assumed
 from .files import open_input
-
-Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
+from .mediapipe_points import (
+    BODY_HEAD,
+    FACE_OVER_MESH,
+    MESH_BROW_AND_CHIN,
+    MESH_HEAD,
+    Arrays,
+    face_of,
+    from_fractions,
+    in_image_heights,
+    picture_aspect,
+)
 
 MAX_PARQUET_ROWS = 20_000_000
 # Parquet files state neither their frame rate nor their picture's shape. Kaggle's were filmed on phones.
 PARQUET_FPS = 30
 _PHONE_ASPECT = 3 / 4
-_ASPECTS = np.array([9 / 16, 3 / 4, 1, 4 / 3, 16 / 9])
 
-# Points are listed as nose, then the ears.
-_BODY_HEAD = [0, 7, 8]
-_MESH_HEAD = [1, 234, 454]
-_MESH_BROW_AND_CHIN = [10, 152]
-_MESH_HEIGHT_OVER_WIDTH = 1.2
-# On the same videos, our tracker's face spans a body model's ears, and is narrower than the mesh.
-_FACE_OVER_MESH = 0.88
 _HEAD_NAMES = {
     ("nose", "left_ear", "right_ear"): 1,
     ("nose", "lear", "rear"): 1,
-    tuple(map(str, _MESH_HEAD)): _FACE_OVER_MESH,
+    tuple(map(str, MESH_HEAD)): FACE_OVER_MESH,
 }
+# `reduce_holistic` keeps only the face's contours. In MediaPipe's canonical face, the nose is this
+# combination of the upper lip, the inner corners of the eyes, and the ears.
+_NOSE_FROM_CONTOURS = {"0": 0.73, "133": 0.305, "362": 0.305, "234": -0.17, "454": -0.17}
 
 
 # Overflows and the like are reported once, when the recording is checked.
@@ -54,7 +58,7 @@ def read_pose(path: str | Path) -> Arrays:
     # pose-format has stored depth both in pixels and in image widths.
     if np.nanmax(np.abs(hands[..., 2]), initial=0) < 2:
         hands[..., 2] *= width
-    return _in_image_heights(np.arange(len(points)) / fps, hands, _named_faces(parts), width, height)
+    return in_image_heights(np.arange(len(points)) / fps, hands, _named_faces(parts), width, height)
 
 
 def _signer_points(body: Any) -> np.ndarray:
@@ -89,14 +93,17 @@ def _named_faces(parts: list[tuple[Any, np.ndarray]]) -> list[np.ndarray]:
     faces = []
     for component, points in parts:
         index = {name.lower(): place for place, name in enumerate(component.points)}
+        if "1" not in index and index.keys() >= _NOSE_FROM_CONTOURS.keys():
+            nose = sum(weight * points[:, [index[name]]] for name, weight in _NOSE_FROM_CONTOURS.items())
+            index["1"], points = len(index), np.concatenate([points, nose], axis=1)
         for names, width_factor in _HEAD_NAMES.items():
             if index.keys() >= set(names) and "world" not in component.name.lower():
-                faces.append(_face(points[:, [index[name] for name in names]], width_factor))
+                faces.append(face_of(points[:, [index[name] for name in names]], width_factor))
     return faces
 
 
 @np.errstate(all="ignore")
-def read_parquet(path: str | Path) -> Arrays:
+def read_parquet(path: str | Path, assumed: Assumed = USUAL) -> Arrays:
     """Kaggle's asl-signs layout: a row for each point of each frame, in fractions of the picture."""
     kinds, columns = _parquet_columns(path)
     frames, frame_of_row = np.unique(columns["frame"], return_inverse=True)
@@ -109,17 +116,10 @@ def read_parquet(path: str | Path) -> Arrays:
         return points
 
     hands = np.stack([part(kind, list(range(21))) for kind in ("right_hand", "left_hand")], axis=1)
-    mesh = part("face", _MESH_HEAD)
-    aspect = _picture_aspect(mesh[:, 1:], part("face", _MESH_BROW_AND_CHIN))
-    scale = np.array([aspect, 1, aspect])
-    time = (frames - frames[:1]) / PARQUET_FPS
-    return _in_image_heights(
-        time,
-        hands * scale,
-        [_face(part("pose", _BODY_HEAD) * scale, 1), _face(mesh * scale, _FACE_OVER_MESH)],
-        aspect,
-        1,
-    )
+    mesh = part("face", MESH_HEAD)
+    aspect = assumed.aspect or picture_aspect(mesh[:, 1:], part("face", MESH_BROW_AND_CHIN)) or _PHONE_ASPECT
+    time = (frames - frames[:1]) / (assumed.fps or PARQUET_FPS)
+    return from_fractions(time, hands, part("pose", BODY_HEAD), mesh, aspect)
 
 
 def _parquet_columns(path: str | Path) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
@@ -149,40 +149,3 @@ def _parquet_columns(path: str | Path) -> tuple[dict[str, np.ndarray], dict[str,
             raise
         except Exception as error:
             raise SigntrellisError(f"{path}: is damaged or not a parquet file. Download it again.") from error
-
-
-def _picture_aspect(ears: np.ndarray, brow_and_chin: np.ndarray) -> float:
-    """The usual width over height at which the face has a face's proportions."""
-    aspects = _ASPECTS[:, None, None]
-    scales = np.concatenate([aspects, np.ones_like(aspects), aspects], axis=2)
-    width, height = (
-        np.linalg.norm((pair[:, 0] - pair[:, 1]) * scales, axis=2) for pair in (ears, brow_and_chin)
-    )
-    seen = ((width > 0) & (height > 0) & np.isfinite(width + height)).all(axis=0)
-    if not seen.any():
-        return _PHONE_ASPECT
-    proportions = np.median(height[:, seen] / width[:, seen], axis=1)
-    return float(_ASPECTS[np.abs(np.log(proportions / _MESH_HEIGHT_OVER_WIDTH)).argmin()])
-
-
-def _face(head: np.ndarray, width_factor: float) -> np.ndarray:
-    nose, one_ear, other_ear = head[..., :2].swapaxes(0, 1)
-    return np.column_stack([nose, width_factor * np.linalg.norm(one_ear - other_ear, axis=1)])
-
-
-def _in_image_heights(
-    time: np.ndarray, hands: np.ndarray, faces: list[np.ndarray], width: float, height: float
-) -> Arrays:
-    """From square units with the origin at the top left. Each frame takes the first of `faces` seen in it."""
-    face = np.full((len(time), 3), np.nan)
-    for estimate in faces:
-        face = np.where(np.isnan(face[:, :1]), estimate, face)
-    hands[..., 2] -= hands[..., :1, 2]
-    centre = np.array([width, height, 0]) / 2
-    return time, (hands - centre) / height, (face - centre) / height
-
-
-READERS: dict[str, Callable[[str | Path], tuple[np.ndarray, ...]]] = {
-    ".pose": read_pose,
-    ".parquet": read_parquet,
-}

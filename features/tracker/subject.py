@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import TYPE_CHECKING, Literal
 
 from ..errors import ArgumentError, SigntrellisError
+from ..io.assumed import Assumed
 
 if TYPE_CHECKING:
     import numpy as np
@@ -16,12 +17,18 @@ Crop = tuple[int, int, int, int]
 
 @dataclass(frozen=True)
 class Subject:
-    """`person` is a side of the picture as the camera gives it. With None, the one who signs is followed."""
+    """`person` is a side of the picture as the camera gives it. With None, the one who signs is followed.
+
+    `fps` and `aspect` are for files that don't state their own: see `Assumed`.
+    """
 
     person: Side | None = None
     crop: Crop | None = None
+    fps: float | None = None
+    aspect: float | None = None
 
     def __post_init__(self) -> None:
+        Assumed(self.fps, self.aspect)  # Checks them.
         if self.person not in (None, "left", "right"):
             raise ArgumentError(f"person must be 'left', 'right' or None, not {self.person!r}.")
         if self.crop is not None:
@@ -30,6 +37,10 @@ class Subject:
             if not whole or min(crop[:2]) < 0 or min(crop[2:]) < 2:
                 raise ArgumentError(f"crop must be (x, y, width, height) in whole pixels, not {self.crop!r}.")
             object.__setattr__(self, "crop", tuple(map(int, crop)))
+
+    @property
+    def assumed(self) -> Assumed:
+        return Assumed(self.fps, self.aspect)
 
     def cut(self, image: "np.ndarray") -> "np.ndarray":
         """The cropped part of a (height, width, 3) picture, as a view."""

@@ -8,7 +8,7 @@ from damage import SEEDED, damaged
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
-from other_formats import OPENPOSE, write_parquet, write_pose
+from other_formats import OPENPOSE, write_parquet, write_pose, write_reduced_pose
 from pose_format import Pose
 
 from signtrellis.features.errors import SigntrellisError
@@ -32,6 +32,12 @@ def assert_same(found, truth, axes=3):
 @pytest.mark.parametrize("options", [{}, {"size": (1080, 1920)}, {"depth_unit": 640}, {"bystander": True}])
 def test_a_pose_file_arrives_in_our_units_with_the_right_hand_first(tmp_path, truth, options):
     assert_same(Recording.load(write_pose(tmp_path / "a.POSE", truth, **options)), truth)
+
+
+@pytest.mark.filterwarnings("ignore:.*invalid escape sequence")  # In pose-format's own source.
+def test_a_pose_file_cut_down_by_reduce_holistic_keeps_its_face(tmp_path, truth):
+    write_reduced_pose(tmp_path / "a.pose", truth)
+    assert_allclose(Recording.load(tmp_path / "a.pose").face, truth.face, atol=0.005)
 
 
 def test_openpose_has_no_depth(tmp_path, truth):

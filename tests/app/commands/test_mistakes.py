@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from calling import call
 from drawn_hand import write_video
-from PIL import Image
 
 from signtrellis import app
 from signtrellis.app.outputs.transcripts import WRITERS, Transcript
@@ -25,6 +24,8 @@ pytestmark = pytest.mark.usefixtures("here")
         "evaluate clips -m my.model --encoder none",
         "classify clip.npz -m my.model --top 0",
         "classify -m my.model",
+        "classify clip.npz -m my.model --fps nan",
+        "classify clip.npz -m my.model --aspect 16:0",
         "classify clip.npz -m my.model --sensitivity nan",
         "transcribe story.npz -m my.model -o a.doc",
         "transcribe story.npz clip.npz -m my.model -o a.srt",
@@ -41,13 +42,13 @@ def test_a_wrong_call_has_status_2(line):
     ("line", "message"),
     [
         ("classify story.eaf -m my.model", "story.eaf: is an ELAN file, not a recording"),
-        ("transcribe photo.jpg -m my.model", "photo.jpg: is a picture, not a recording"),
+        ("transcribe photo.jpg -m my.model", "photo.jpg: is damaged or not a picture"),
         ("classify my.model -m my.model", "my.model: is a model or a prior, not a recording"),
         ("classify clip.npz -m film.mp4", "film.mp4: is a video, not a model"),
         ("classify clip.npz -m clips.zip", "clips.zip: is not a model"),
         ("classify clip.npz -m cut", "cut: is damaged"),
         ("train clips -o a.model --prior story.eaf", "story.eaf: is an ELAN file, not a prior"),
-        ("train photo.jpg -o a.model", "photo.jpg: is a picture, not a manifest"),
+        ("train photo.jpg -o a.model", "photo.jpg: is a single clip, with no label"),
         ("transcribe story.npz -m my.model --grammar film.mp4", "film.mp4: is a video, not a grammar"),
         ("transcribe story.npz -m my.model --grammar story.eaf", "story.eaf: is an ELAN file, not a grammar"),
         ("live -m my.model --no-window --keys my.model", "my.model: is a model, not a key map"),
@@ -55,7 +56,7 @@ def test_a_wrong_call_has_status_2(line):
 )
 def test_an_intact_file_in_the_wrong_place_is_called_what_it_is(line, message):
     WRITERS[".eaf"](Path("story.eaf"), Transcript(Path("story.npz"), []))
-    Image.new("RGB", (8, 8)).save("photo.jpg")
+    Path("photo.jpg").write_text("<html>")
     write_video(Path("film.mp4"), [np.zeros((16, 16, 3), np.uint8)])
     shutil.make_archive("clips", "zip", ".", "clips")
     Path("cut").write_bytes(Path("my.model").read_bytes()[:500])

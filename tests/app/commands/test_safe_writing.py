@@ -80,7 +80,9 @@ import signal, numpy
 numpy.lib.format.write_array = lambda *_, **__: signal.raise_signal(signal.{name})
 """
     done = run("train", "clips", "-o", "my.model", before=strike)
-    assert (done.returncode, done.stderr) == {
+    labels, _, rest = done.stderr.partition("\n")
+    assert labels.startswith("Labels from")
+    assert (done.returncode, rest) == {
         "SIGINT": (130, "Stopped.\n"),
         "SIGKILL": (-signal.SIGKILL, ""),
     }[name]

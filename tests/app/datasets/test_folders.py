@@ -45,7 +45,9 @@ def test_only_the_clips_are_found_and_in_natural_order(tmp_path, caplog):
         "a/.partial-1.npz",
     )
     assert found(tmp_path) == [("a", "2.Mov"), ("a", "10.MP4"), ("a", "take 1.NPZ")]
-    assert not caplog.text
+    assert caplog.messages == [
+        "Labels from the names, as {sign}/* (--layout changes this): 3 clips of 1 sign (a)."
+    ]
 
 
 def test_names_stay_what_they_are(tmp_path):
@@ -66,7 +68,9 @@ def test_what_is_left_out_or_doubtful_is_mentioned(tmp_path, caplog):
     assert "'_background' and '_Background' count as two signs" in caplog.text
 
 
-@pytest.mark.parametrize("names", [[], ["1.mp4"], ["train/a/1.mp4", "test/a/2.mp4"]])
+@pytest.mark.parametrize(
+    "names", [[], ["1.mp4"], ["train/1.mp4", "test/2.mp4"], ["IMG_1.MOV", "IMG_2.MOV"], ["001_002_003.mp4"]]
+)
 def test_another_layout_is_refused_and_ours_explained(tmp_path, names):
     with pytest.raises(SigntrellisError, match=r"has no labelled clips.*DATA/hello/1\.mp4"):
         find_clips(make(tmp_path, *names))

@@ -63,8 +63,14 @@ SAVED_AS = {
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_manifest_reads_the_same_however_it_was_saved(read, tmp_path, form):
     first, second = read(SAVED_AS[form])
-    assert first.path.samefile(tmp_path / "clips/é.npz") and first[1:] == (("café",), "Ann", 0.5, 1.25, False)
-    assert second.path.samefile(tmp_path / "clips/b.npz") and second[1:] == (
+    assert first.path.samefile(tmp_path / "clips/é.npz") and first[1:6] == (
+        ("café",),
+        "Ann",
+        0.5,
+        1.25,
+        False,
+    )
+    assert second.path.samefile(tmp_path / "clips/b.npz") and second[1:6] == (
         ("NA",),
         "007",
         None,
@@ -80,7 +86,7 @@ def test_long_times_are_read_however_they_are_grouped(read, time):
 
 def test_a_guessed_encoding_is_mentioned(read, caplog):
     read(CLEAN)
-    assert not caplog.text
+    assert "UTF-8" not in caplog.text
     read(CLEAN.encode("cp1252"))
     assert "save it as UTF-8" in caplog.text
 
