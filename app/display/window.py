@@ -34,7 +34,8 @@ class Window:
         desktop = pygame.display.get_desktop_sizes()[0]
         fit = min(1.0, 0.96 * desktop[0] / size[0], 0.9 * desktop[1] / size[1])
         try:
-            self._window = pygame.Window(title, (round(size[0] * fit), round(size[1] * fit)), resizable=True)
+            fitted = round(size[0] * fit), round(size[1] * fit)
+            self._window = pygame.Window(title, fitted, resizable=True, allow_high_dpi=True)
             self._window.get_surface()
         except pygame.error as error:
             pygame.display.quit()
@@ -91,6 +92,8 @@ def _read_event(event: pygame.Event) -> Input | None:
 def _start_video(instead: str) -> None:
     problem = NoDisplayError(f"There is no display to open a window on. {instead}")
     os.environ.setdefault("SDL_IME_SHOW_UI", "1")  # Input methods draw their own candidates.
+    # Sizes in points and a surface in pixels, as on a Mac. Otherwise Windows stretches a small picture.
+    os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")
     if sys.platform == "linux":
         if not any(os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "SDL_VIDEODRIVER")):
             raise problem

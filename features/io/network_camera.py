@@ -11,6 +11,7 @@ from av.error import FFmpegError, HTTPForbiddenError, HTTPUnauthorizedError, Inv
 from av.video.reformatter import VideoReformatter
 
 from .address import SCHEMES, StreamAddress
+from .pyav import to_bgr
 
 _TIMEOUT_SECONDS = 5.0
 _OPTIONS = {
@@ -66,7 +67,7 @@ def _decode(container: InputContainer) -> Iterator[np.ndarray | None]:
                     now = time.monotonic()
                     origin = origin if origin and abs(origin + frame.time - now) < 1 else now - frame.time
                     time.sleep(max(origin + frame.time - now, 0))
-                yield np.ascontiguousarray(reformatter.reformat(frame, format="bgr24").to_ndarray())
+                yield np.ascontiguousarray(to_bgr(reformatter, frame, frame.width, frame.height))
 
 
 def _explain(error: FFmpegError) -> str:

@@ -6,6 +6,7 @@ from av import VideoStream
 from av.container import InputContainer
 
 from .files import open_input
+from .pyav import states_duration
 
 _LONGEST_OGG_PAGE = 65_307
 # For each length of packet, the bytes from its mark to its end.
@@ -24,7 +25,7 @@ def stated_end(container: InputContainer, video: VideoStream) -> tuple[float, bo
         return video.frames * tick if 8 * video.frames < (container.size or 0) else 0, True
     if "mp4" in name:
         return (video.duration or 0) * tick, True
-    if name in ("matroska,webm", "flv", "asf") and container.duration_estimation_method == "stream":
+    if name in ("matroska,webm", "flv", "asf") and states_duration(container):
         return (container.duration or 0) / 1e6, False
     return 0, False
 

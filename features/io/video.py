@@ -19,6 +19,7 @@ from ..tracker.subject import ANYONE, Subject
 from .files import kind_of, open_input
 from .media import Frame, tick_of
 from .opencv import cv2
+from .pyav import last_indexed, to_bgr
 from .truncation import ends_early, stated_end
 
 MAX_SIDE = 8192
@@ -91,13 +92,7 @@ class Video:
 
     def image(self) -> np.ndarray:
         """(height, width, 3) BGR bytes of the frame that `times` last stepped to."""
-        width, height = self._size
-        if width % 16:
-            image = self._reformatter.reformat(self._frame, width, height, "bgr24", threads=1).to_ndarray()
-        else:  # NumPy allocates much faster than FFmpeg, but PyAV takes its memory only at these widths.
-            image = np.empty((height, width, 3), np.uint8)
-            target = av.VideoFrame.from_numpy_buffer(image, "bgr24")
-            self._reformatter.reformat_to(self._frame, target, threads=1)
+        image = to_bgr(self._reformatter, self._frame, *self._size)
         turn = _CLOCKWISE.get(-self._frame.rotation % 360)
         with located(self.path):
             return np.ascontiguousarray(self._subject.cut(image if turn is None else cv2.rotate(image, turn)))
@@ -234,8 +229,7 @@ class Video:
             return self._skipped_data and self._format != "mpegts"
         reached = self._ends.get(self._stream.index, 0) if video_only else max([0, *self._ends.values()])
         # AVI counts frames in place of timing them, so lost ones show only against its index.
-        index = self._stream.index_entries if self._format == "avi" else None
-        if index and self._seconds(index[-1].timestamp) > reached:
+        if self._format == "avi" and self._seconds(last_indexed(self._stream)) > reached:
             return True
         # Not every format gives the length of its last packet.
         return stated - reached > (0.5 / self.fps if self._skipped_data else max(2 / self.fps, 0.5))
