@@ -17,12 +17,6 @@ from .batch import tell
 from .webcam import folder_option, source_option, window_option
 
 
-def _refuse_nan(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
-    if value != value:
-        raise click.BadParameter("must be a number.")
-    return value
-
-
 @click.command(short_help="Recognise signs at the webcam.")
 @options.model_option
 @source_option
@@ -61,7 +55,7 @@ def _refuse_nan(context: click.Context, option: click.Parameter, value: float | 
     "--certainty",
     type=click.FloatRange(0, 1),
     metavar="0..1",
-    callback=_refuse_nan,
+    callback=options.refuse_nan,
     default=ACTION_CONFIG.certainty,
     show_default=True,
     help="The probability that a sign needs to press keys, run a program or go to MQTT.",
@@ -70,7 +64,7 @@ def _refuse_nan(context: click.Context, option: click.Parameter, value: float | 
     "--arm-for",
     type=click.FloatRange(min=0),
     metavar="SECONDS",
-    callback=_refuse_nan,
+    callback=options.refuse_nan,
     help="Disarm when no sign has acted for this long; 0 for never.  "
     f"[default: {ACTION_CONFIG.sign_lapse:g} after a sign, {ACTION_CONFIG.key_lapse:g} after K]",
 )
@@ -139,7 +133,5 @@ def live(
             # With a window, the user has yet to click the program that is to get the keys.
             session.actions = Actions(actors, bindings, notices.say, config, armed=not (window and bindings))
             session.stream = next((it for it in actors if isinstance(it, OscStream)), None)
-            if bindings or mqtt:
-                session.actions.announce()
         name = model_file.resolve().parent.name if taught else model_file.stem
         run_live(source, session, name=name, window=window, realtime=not fast, assumed=Assumed(fps, aspect))

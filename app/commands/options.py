@@ -32,9 +32,10 @@ hand_option = click.option(
 )
 
 
-def _refuse_nan(context: click.Context, option: click.Parameter, value: float) -> float:
+def refuse_nan(context: click.Context, option: click.Parameter, value: float | None) -> float | None:
+    """`click.FloatRange` lets it through."""
     if value != value:
-        raise click.BadParameter("must be a number from 0 to 1.")
+        raise click.BadParameter("must be a number.")
     return value
 
 
@@ -42,7 +43,7 @@ sensitivity_option = click.option(
     "--sensitivity",
     type=click.FloatRange(0, 1),
     metavar="0..1",
-    callback=_refuse_nan,
+    callback=refuse_nan,
     default=0.5,
     show_default=True,
     help="Higher misses fewer signs; lower reports fewer false ones.",

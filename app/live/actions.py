@@ -38,7 +38,7 @@ class Actions:
         self._arming_signs = [sign for sign, it in bindings.items() if it.action == "arm"]
         self._toggles = all(it.action != "disarm" for it in bindings.values())
         self.armed = armed and not self._arming_signs
-        self._lapse = math.inf
+        self._begun, self._lapse = False, math.inf
         self._now = self._used_at = 0.0
         self._interrupted_at = -math.inf
         self._acted_at: dict[str, float] = {}
@@ -68,22 +68,17 @@ class Actions:
         for actor in self._actors:
             actor.use(signs)
 
-    def announce(self, cause: str = "") -> None:
-        """Say whether signs act."""
-        if not self.armed:
-            self._say(Notice(f"Disarmed{cause}. {self.how_to_arm}."))
-        elif self._lapse < math.inf:
-            self._say(Notice(f"Armed, until no sign has acted for {self._lapse:g} s.", "good"))
-        else:
-            self._say(Notice("Armed: signs act.", "good"))
-
     def toggle(self) -> None:
         """For the window's key."""
         self._set_armed(not self.armed, self._config.key_lapse)
 
     def push(self, landmarks: Landmarks, detections: Sequence[Detection]) -> None:
         """Take every tracked frame, with the signs that it settled."""
-        if landmarks.time - self._now > self._config.silence:  # The computer slept.
+        if not self._begun:
+            self._begun = True
+            if self._bindings or any(it.cautious for it in self._actors):
+                self._announce()
+        elif landmarks.time - self._now > self._config.silence:  # As when the computer has slept.
             self.interrupt()
         self._now = landmarks.time
         if self._hold and not self._hold.pose.lasts(landmarks):
@@ -164,4 +159,12 @@ class Actions:
         self.armed, self._lapse, self._used_at = armed, lapse, self._now
         for actor in self._actors:
             actor.show_armed(armed)
-        self.announce(cause)
+        self._announce(cause)
+
+    def _announce(self, cause: str = "") -> None:
+        if not self.armed:
+            self._say(Notice(f"Disarmed{cause}. {self.how_to_arm}."))
+        elif self._lapse < math.inf:
+            self._say(Notice(f"Armed, until no sign has acted for {self._lapse:g} s.", "good"))
+        else:
+            self._say(Notice("Armed: signs act.", "good"))

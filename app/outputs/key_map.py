@@ -13,8 +13,8 @@ from ..datasets import known_sign, normalise_sign
 from ..tables import decimal_marks, read_table
 
 DEFAULT_COOLDOWN = 1.0
-DEFAULT_REPEAT = 0.25
-"""Seconds: the cooldown of a key that repeats."""
+_COOLDOWNS = {"repeat": 0.25, "hold": 0.0}
+"""Seconds. A pose may be reported on its way up and again when it is still, and the second must hold."""
 KEY_ACTIONS = ("press", "hold", "repeat", "type")
 MODIFIERS = ("ctrl", "shift", "alt", "cmd")
 NAMED_KEYS = (
@@ -65,7 +65,7 @@ def _binding(text: str, cooldown: float | None) -> Binding:
     word, colon, rest = (part.strip() for part in text.partition(":"))
     action = word.casefold()
     if cooldown is None:
-        cooldown = DEFAULT_REPEAT if action == "repeat" else DEFAULT_COOLDOWN
+        cooldown = _COOLDOWNS.get(action, DEFAULT_COOLDOWN)
     if not colon and action in ("arm", "disarm"):
         return Binding(action, (), cooldown)
     if colon and action == "type":

@@ -66,7 +66,8 @@ class Mqtt(Actor):
         self._closing = False
         self._client = client = paho.Client(paho.CallbackAPIVersion.VERSION2)
         client.on_connect, client.on_message = self._on_connect, self._on_announcement
-        client.on_connect_fail = lambda *_: self._report("can't be reached")
+        absent = "can't be reached" + (", or its certificate is not trusted" if broker.tls else "")
+        client.on_connect_fail = lambda *_: self._report(absent)
         client.on_disconnect = lambda *_: self._report("has closed the connection")
         if broker.user:
             client.username_pw_set(broker.user, broker.password)

@@ -46,8 +46,8 @@ class Programs(Actor):
             started.set()
             if status := process.wait():
                 _warn(sign, f"failed, with exit status {status}")
-        except OSError as error:
-            _warn(sign, f"could not be started ({error.strerror})")
+        except (OSError, UnicodeError) as error:
+            _warn(sign, f"could not be started ({error})")
         finally:
             started.set()
             self._slots[sign].release()

@@ -8,7 +8,7 @@ from signtrellis.app import SigntrellisError
 from signtrellis.app.display import theme
 from signtrellis.app.display.canvas import Canvas
 from signtrellis.app.display.figure import annotate
-from signtrellis.app.display.live_screen import SIZE, Question, View, draw_live_screen
+from signtrellis.app.display.live_screen import SIZE, Arming, Question, View, draw_live_screen
 from signtrellis.app.display.showcase import Animation, write_gif
 from signtrellis.app.display.window import Window
 from signtrellis.app.messages import LessonView, Notice
@@ -38,6 +38,12 @@ def test_the_picture_is_mirrored_and_the_skeleton_lies_on_the_hand():
     skeleton = mint(pixels(View(image=image, landmarks=LANDMARKS))[STAGE])
     assert left < 320 and skeleton[:, 0].min() > 384
     assert (bare[STAGE][tuple(skeleton.T)] == (255, 0, 0)).all()
+
+
+def test_only_an_armed_window_has_a_red_frame():
+    for armed in (True, False):
+        edge = pixels(View(arming=Arming(armed, "Signs act")))[12, 100:500]
+        assert (edge == theme.CORAL).all() == armed
 
 
 def test_bars_grow_with_the_belief_and_with_progress():

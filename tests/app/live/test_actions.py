@@ -57,7 +57,7 @@ def test_acting_needs_more_certainty_and_says_so():
     desk = Desk()
     desk.sign("a@1", 0.899)
     assert desk.sign("b@1.5 a@1.6", 0.9) == ["b", "a"] and desk.osc.sent == ["a", "b", "a"]
-    assert desk.said == ["“a” did not act: 89% sure, and acting needs 90%."]
+    assert desk.said == ["Armed: signs act.", "“a” did not act: 89% sure, and acting needs 90%."]
 
 
 def test_each_sign_cools_down():

@@ -47,7 +47,7 @@ def test_a_key_map_reads_the_same_however_it_was_saved(key_map, content):
         "#OK": Binding("press", ("ctrl", "+"), 0),
         "yes": Binding("type", tuple("Hi there"), 1),
         "null": Binding("arm", (), 1),
-        "go": Binding("hold", ("shift", "w"), 1),
+        "go": Binding("hold", ("shift", "w"), 0),
         "up": Binding("repeat", ("media_volume_up",), 0.25),
         "colon": Binding("press", (":",), 1),
     }
