@@ -1,5 +1,6 @@
 """Which linked video shows a tier's signer, and where that video is now."""
 
+import logging
 import os
 import re
 from collections import defaultdict
@@ -12,6 +13,7 @@ from ...features.errors import SigntrellisError
 from ...features.io.media import is_video
 from ...features.io.stills import PICTURE_SUFFIXES
 from ...hmm.lexicon import folded
+from ..messages import printable
 from .eaf import Document, Link, Tier
 from .paths import CLIP_SUFFIXES, FileFinder, files_under
 from .words import is_signer
@@ -29,7 +31,9 @@ class Videos:
 
     def of(self, document: Document, tier: Tier) -> tuple[Path, int]:
         """The video of the tier's signer, and its millisecond at which the annotations' clock starts."""
-        links = self._links_of(document, tier)
+        return self._first_of(document, self._links_of(document, tier))
+
+    def _first_of(self, document: Document, links: Sequence[Link]) -> tuple[Path, int]:
         for link in links:
             if video := self._locate(document.path, link):
                 return video, link.origin
@@ -44,12 +48,28 @@ class Videos:
             "Put it beside the ELAN file, or give a folder that holds both."
         )
 
-    def _links_of(self, document: Document, tier: Tier) -> list[Link]:
-        links = document.links
-        if self._named and links:
-            if named := [link for link in links if folded(self._named) in folded(link.name)]:
-                return named
+    def all_of(self, document: Document) -> dict[Path, int]:
+        """Each linked video that is found, whoever it shows, and its millisecond as for `of`."""
+        links = self._named_links(document)
+        videos = [(self._locate(document.path, link), link) for link in links]
+        if not (found := {video: link.origin for video, link in videos if video}):
+            return dict([self._first_of(document, links)])
+        for name in (link.name for video, link in videos if not video):
+            logging.getLogger(__name__).warning(
+                "%s", printable(f"{document.path}: {name} was not found, and is left out.")
+            )
+        return found
+
+    def _named_links(self, document: Document) -> list[Link]:
+        named = [link for link in document.links if folded(self._named or "") in folded(link.name)]
+        if document.links and not named:
             raise SigntrellisError(f"{document.path}: links no video with '{self._named}' in its name.")
+        return named
+
+    def _links_of(self, document: Document, tier: Tier) -> list[Link]:
+        links = self._named_links(document)
+        if self._named and links:
+            return links
         own, others = _names_of(document, tier)
         theirs = [link for name in others for link in _mentioning(links, name)]
         for name in own:

@@ -33,7 +33,13 @@ def stream_layout(config: ModelConfig, encoder: Encoder | None) -> StreamLayout:
 
 def observe(recording: Recording) -> np.ndarray:
     """The recording's (steps, features) rows."""
-    return hand_features.extract_features(Normaliser().push(recording.time, recording.hands, recording.face))
+    return timed_rows(recording)[1]
+
+
+def timed_rows(recording: Recording) -> tuple[np.ndarray, np.ndarray]:
+    """The (steps,) times of the recording's steps, and their (steps, features) rows."""
+    tracks = Normaliser().push(recording.time, recording.hands, recording.face)
+    return tracks.time, hand_features.extract_features(tracks)
 
 
 def embedded(
