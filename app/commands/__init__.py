@@ -14,7 +14,7 @@ from ..messages import printable
 
 SECTIONS = {
     "At the webcam": ("demo", "live", "teach", "show", "signs", "cameras"),
-    "On files": ("train", "classify", "transcribe", "evaluate", "extract"),
+    "On files": ("train", "classify", "transcribe", "search", "evaluate", "extract"),
 }
 INTERRUPTED = 130
 

@@ -1,0 +1,1 @@
+"""Search by example: the places in long footage where one clip's sign occurs."""
