@@ -1,3 +1,10 @@
+from .analysis import Hit as Hit
+from .analysis import clip_features as clip_features
+from .analysis import evaluate as evaluate
+from .analysis import extract as extract
+from .analysis import landmarks_from_mediapipe as landmarks_from_mediapipe
+from .analysis import read_dataset as read_dataset
+from .analysis import search as search
 from .api import Belief as Belief
 from .api import Classification as Classification
 from .api import Detection as Detection
@@ -12,3 +19,4 @@ from .api import load as load
 from .api import track_people as track_people
 from .api import train as train
 from .api import transcribe as transcribe
+from .classifier import SignClassifier as SignClassifier

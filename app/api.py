@@ -1,13 +1,10 @@
 """The Python API: train, load, classify, transcribe, and a recogniser to push frames into."""
 
-import logging
 import time as clock
-from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Sequence
 from numbers import Integral
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
@@ -16,26 +13,22 @@ from ..features.io.media import Frame
 from ..features.recording import Landmarks, Recording
 from ..features.tracker.subject import Crop, Side, Subject
 from ..features.validation import ClockCheck
-from .datasets import Clip, find_clips, load_clips, normalise_sign, training_clips
+from .arguments import Data, Source, labelled_clips, path_of, recording_of, warn
+from .datasets import training_clips
 from .datasets.faults import merged
-from .extraction import load_cast, load_recording
+from .extraction import load_cast
 from .recognition.classify import classify_recording
 from .recognition.config import check_settings
 from .recognition.decoder import Decoder, transcribe_recording
 from .recognition.grammars import Grammar, load_grammar
 from .recognition.model import Model, TrainingPrior
 from .teaching.lookup import open_model
-from .types import DEFAULT_STARTER, MOST_CANDIDATES, Belief, Classification, Detection, Example, Hand
+from .types import DEFAULT_STARTER, MOST_CANDIDATES, Belief, Classification, Detection, Hand
 
 if TYPE_CHECKING:
     from ..features.tracker.tracker import Tracker
 
-Source = str | Path | Recording
-"""A video, a photo, a folder of frames, a landmark file or a recording."""
-Data = str | Path | Mapping[str, Iterable[Source]]
 ModelOrName = Model | str | Path
-
-_log = logging.getLogger("signtrellis")
 
 
 def load(model: ModelOrName = DEFAULT_STARTER) -> Model:
@@ -43,7 +36,7 @@ def load(model: ModelOrName = DEFAULT_STARTER) -> Model:
 
     A folder whose takes or base have changed is learned again first.
     """
-    return model if isinstance(model, Model) else open_model(_path(model, "model", "a Model or a name"))
+    return model if isinstance(model, Model) else open_model(path_of(model, "model", "a Model or a name"))
 
 
 def train(
@@ -72,10 +65,10 @@ def train(
     if not isinstance(encoder, bool) or (base and base.vocabulary.encoder and not encoder):
         raise ArgumentError("encoder must be True or False, and a base that has the encoder keeps it.")
     subject = Subject(person, crop, fps, aspect)
-    examples = _readable_examples(data, subject, layout=layout, tiers=tiers, video=video)
-    training = train_model(examples, base=base, encoder=encoder)
+    labelled = labelled_clips(data, subject, training_clips, layout=layout, tiers=tiers, video=video)
+    training = train_model([example for _, example in labelled], base=base, encoder=encoder)
     for note, _ in merged(training.notes):
-        _log.warning("%s", note)
+        warn(note)
     return training.model
 
 
@@ -85,7 +78,8 @@ def learn_prior(*corpora: Data, credit: str = "") -> TrainingPrior:
 
     if not corpora or not isinstance(credit, str):
         raise ArgumentError("learn_prior takes one or more corpora, and text as the credit.")
-    return prior_training.learn_prior([_readable_examples(data, Subject()) for data in corpora], credit)
+    examples = [[it for _, it in labelled_clips(data, Subject(), training_clips)] for data in corpora]
+    return prior_training.learn_prior(examples, credit)
 
 
 def classify(
@@ -109,7 +103,7 @@ def classify(
     check_settings(hand, sensitivity)
     if not isinstance(top, Integral) or not 1 <= top <= MOST_CANDIDATES:
         raise ArgumentError(f"top must be a whole number from 1 to {MOST_CANDIDATES}, not {top!r}")
-    model, recording = load(model), _recording_of(clip, Subject(person, crop, fps, aspect))
+    model, recording = load(model), recording_of(clip, Subject(person, crop, fps, aspect))
     return classify_recording(model, recording, hand=hand, sensitivity=sensitivity, top=top)
 
 
@@ -129,13 +123,13 @@ def transcribe(
     check_settings(hand, sensitivity)
     model = load(model)
     rules = _grammar_of(grammar, model)
-    recording = _recording_of(clip, Subject(person, crop, fps, aspect))
+    recording = recording_of(clip, Subject(person, crop, fps, aspect))
     return transcribe_recording(model, recording, grammar=rules, hand=hand, sensitivity=sensitivity)
 
 
 def track_people(video: str | Path, *, crop: Crop | None = None) -> dict[str, Recording]:
     """A recording of each person in a video, by their place in the picture: "left", "middle" or "right"."""
-    cast = load_cast(_path(video, "a video", "its name"), Subject(crop=crop))
+    cast = load_cast(path_of(video, "a video", "its name"), Subject(crop=crop))
     return {name: recording.from_start() for name, recording in cast.left_to_right()}
 
 
@@ -256,48 +250,5 @@ class Recogniser:
         return self._tracker
 
 
-def _path(value: object, name: str, alternative: str) -> str | Path:
-    if not isinstance(value, str | PathLike):
-        raise ArgumentError(f"{name} must be a path or {alternative}, not {type(value).__name__}.")
-    return value if isinstance(value, str) else Path(value)
-
-
 def _grammar_of(spec: str | Path | None, model: Model) -> Grammar | None:
-    return None if spec is None else load_grammar(_path(spec, "grammar", "'learned'"), model)
-
-
-def _recording_of(clip: Source, subject: Subject) -> Recording:
-    if not isinstance(clip, Recording):
-        clip = load_recording(_path(clip, "a clip", "a Recording"), subject)
-    return clip.from_start()
-
-
-def _readable_examples(data: Data, subject: Subject, **labels: Any) -> list[Example]:
-    warn = partial(_log.warning, "%s")
-    if isinstance(data, Mapping):
-        examples, clips = _labelled(data)
-    else:
-        path = _path(data, "data", "a dict of clips")
-        examples, clips = (
-            [],
-            training_clips(find_clips(path, assumed=subject.assumed, on_error=warn, **labels)),
-        )
-    loaded = load_clips(clips, subject=subject, progress=False, on_error=warn)
-    return examples + [example for _, example in loaded]
-
-
-def _labelled(data: Mapping[str, Iterable[Source]]) -> tuple[list[Example], list[Clip]]:
-    """The recordings among `data`, and the files that are still to be read."""
-    examples, clips = [], []
-    for name, sources in data.items():
-        if not isinstance(name, str):
-            raise ArgumentError(f"A sign's name must be text, not {name!r}. Convert it with str().")
-        sign = normalise_sign(name)
-        for source in (
-            [sources] if isinstance(sources, Source) or not isinstance(sources, Iterable) else sources
-        ):
-            if isinstance(source, Recording):
-                examples.append(Example(source, (sign,), name=f"a clip of {sign}"))
-            else:
-                clips.append(Clip(Path(_path(source, "a clip", "a Recording")), (sign,)))
-    return examples, clips
+    return None if spec is None else load_grammar(path_of(spec, "grammar", "'learned'"), model)

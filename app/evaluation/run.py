@@ -26,6 +26,7 @@ def evaluate_clips(
     **training: Any,
 ) -> Summary:
     """Test `model`, or cross-validate. `data` names the clips, of which `unreadable` were left out."""
+    recordings = {clip: example.recording for clip, example in labelled}
     if model is None:
         with located(data):
             by, parts, notes = split_clips(labelled, folds or DEFAULT_FOLDS)
@@ -45,7 +46,6 @@ def evaluate_clips(
             trials.append(trial)
             progress(len(trials) / len(labelled))
     notes += _notes_on(trials, unreadable, cross_validated=model is None)
-    recordings = {clip: example.recording for clip, example in labelled}
     return Summary(data, method, trials, identical_clips(labelled), notes, recordings, model)
 
 
