@@ -25,7 +25,8 @@ def command(part, *parts):
     if parts:
         recording(rest(0.5), *(it + rest(1.5) for it in parts)).save("camera.npz")
     (line,) = (it for it in re.findall(r"(?m)^signtrellis (live .*)", PAGE) if part in it)
-    return f"{line} --source camera.npz --fast --no-window"
+    # These tests are not about the calibration.
+    return f"{line} --source camera.npz --fast --no-window --certainty 0.5"
 
 
 def gestures(*names):

@@ -130,7 +130,7 @@ class Session:
             if learned := self.teacher.collect():
                 self.settle()
                 self.recogniser.use(learned.model)
-                if self.actions:
+                if self.actions and learned.model:
                     self.actions.use(learned.model.signs)
             self.teacher.announce()
 

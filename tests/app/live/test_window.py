@@ -47,7 +47,7 @@ def answer(screen, key, text):
     screen.do("key", "Return")
 
 
-@pytest.mark.parametrize("way", ["q", "Escape", "ctrl+c", "close button", "SIGINT"])
+@pytest.mark.parametrize("way", ["q", "Escape", "ctrl+c", "close button", "SIGINT", "SIGTERM"])
 def test_it_shows_signs_and_closes(way, screen, live, tmp_path):
     with live("hello") as running:
         running.wait_for("hello")
@@ -55,8 +55,8 @@ def test_it_shows_signs_and_closes(way, screen, live, tmp_path):
         until(lambda: screen.count(theme.MINT) > 1000)
         if way == "close button":
             screen.click_close_button()
-        elif way == "SIGINT":
-            running.process.send_signal(signal.SIGINT)
+        elif way.startswith("SIG"):
+            running.process.send_signal(getattr(signal, way))
         else:
             screen.do("key", way)
         assert running.end() == 0
