@@ -6,12 +6,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 from PIL import ImageGrab
 
 from signtrellis.app.display import live_screen, theme
+from signtrellis.app.extraction import load_recording
+from signtrellis.app.parallel import ProcessPool
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from drawn_hand import sign_pictures, write_video
@@ -55,6 +58,10 @@ def walk(folder: Path, screenshot: Path | None, scale: float) -> None:
             pictures = sign_pictures(sign, fps=15, seconds=1 + 0.2 * take, shift=0.02 * take)
             write_video(folder / "clips" / name / f"{take}.mp4", pictures, fps=15)
         write_video(folder / f"{sign}.mp4", sign_pictures(sign, fps=15, rest=1.0), fps=15)
+
+    # The commands go on without a worker that fails, so one is tried by itself. It loads the tracker's DLLs.
+    with closing(ProcessPool(load_recording, 1)) as pool:
+        assert pool.result(pool.submit(folder / "rise.mp4")).shows_hand
 
     demo = start(folder, "demo")
     if screenshot:

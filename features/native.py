@@ -12,7 +12,11 @@ _hiding = threading.RLock()
 def native_logs_hidden() -> Iterator[None]:
     """Drop what is written straight to the process's standard error, for libraries that have no switch."""
     with _hiding:
-        kept = os.dup(2)
+        try:
+            kept = os.dup(2)
+        except OSError:  # There is none, as under pythonw.exe.
+            yield
+            return
         try:
             with open(os.devnull, "wb") as nowhere:
                 os.dup2(nowhere.fileno(), 2)

@@ -17,12 +17,12 @@ _TIMEOUT_SECONDS = 5.0
 _OPTIONS = {
     # A playlist that the server sends may not lead FFmpeg to this computer's files.
     "protocol_whitelist": ",".join([*SCHEMES, "tls", "rtp", "udp", "crypto", "httpproxy"]),
-    # Over UDP, Wi-Fi loses packets and smears the picture.
-    "rtsp_flags": "prefer_tcp",
-    "allowed_media_types": "video",
-    # Microseconds. By default FFmpeg studies a stream for five seconds.
+    # Bytes and microseconds. By default FFmpeg studies a megabyte of a stream, and then five seconds of it.
+    "formatprobesize": "16384",
     "analyzeduration": "300000",
 }
+# Over UDP, Wi-Fi loses packets and smears the picture. The camera's sound is not asked for.
+_RTSP_OPTIONS = {"rtsp_flags": "prefer_tcp", "allowed_media_types": "video"}
 _NO_VIDEO = (
     "it sends no live video. Give the address of the stream itself, not of a page, a picture or a file"
 )
@@ -42,10 +42,9 @@ class NetworkCamera:
         return True
 
     def pictures(self) -> Generator[np.ndarray | None]:
+        options = _OPTIONS | (_RTSP_OPTIONS if self._address.url.startswith("rtsp") else {})
         try:
-            with av.open(
-                self._address.url, container_options=_OPTIONS, timeout=_TIMEOUT_SECONDS
-            ) as container:
+            with av.open(self._address.url, container_options=options, timeout=_TIMEOUT_SECONDS) as container:
                 is_file = (container.size or 0) > 0 and container.format.name not in ("hls", "mpjpeg")
                 if container.streams.video and not is_file:
                     yield from _decode(container)
