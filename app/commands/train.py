@@ -111,9 +111,9 @@ def train(
     _say_what_was_learned(model, base, output)
     if failures.count:
         tell(f"Left out: {counted(failures.count, 'input')} with an error, named above.")
-    given = {"--layout": layout, "--video": video, "--person": person, "--fps": fps, "--aspect": aspect}
-    reading = [*(f"--tier={tier}" for tier in tiers), *(f"{name}={it}" for name, it in given.items() if it)]
-    _say_what_to_try(model, loaded[0][0], [str(data), *reading], output)
+    reading = _as_options({"person": person, "fps": fps, "aspect": aspect})
+    labels = [str(data), *(f"--tier={it}" for it in tiers), *_as_options({"layout": layout, "video": video})]
+    _say_what_to_try(model, loaded[0][0], labels, reading, output)
     failures.exit_if_any()
 
 
@@ -143,14 +143,20 @@ def _say_what_was_learned(model: "Model", base: "Model | None", output: Path) ->
         tell(f"These will be recognised better with {_ENOUGH_EXAMPLES} examples or more: {listed(scarce)}")
 
 
-def _say_what_to_try(model: "Model", clip: Clip, data: Sequence[str], output: Path) -> None:
+def _as_options(values: dict[str, object]) -> list[str]:
+    return [f"--{name}={value}" for name, value in values.items() if value]
+
+
+def _say_what_to_try(
+    model: "Model", clip: Clip, data: Sequence[str], reading: Sequence[str], output: Path
+) -> None:
     holds_one_sign = not clip.is_sentence and clip.start is None and clip.end is None
     commands = [
         ["live", "--model", str(output)],
-        ["classify" if holds_one_sign else "transcribe", str(clip.path), "--model", str(output)],
+        ["classify" if holds_one_sign else "transcribe", str(clip.path), *reading, "--model", str(output)],
     ]
     if len(model.signs) > 1 and max(model.examples.values()) > 1:
-        commands.append(["evaluate", *data, "--report", "report.html"])
+        commands.append(["evaluate", *data, *reading, "--report", "report.html"])
     tell()
     tell("Try next:")
     for command in commands:

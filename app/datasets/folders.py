@@ -66,19 +66,26 @@ def has_sign_folders(data: Path) -> bool:
 def _by_split(data: Path, places: Places) -> dict[SplitName | None, Places]:
     """Without the level of folders that names the splits. Among other signs, `train` and `test` are signs."""
     for level in range(max(map(len, places.values()), default=0)):
-        split_named = {it[level]: split_of(it[level]) for it in places.values() if len(it) > level}
+        below = [it[level:] for it in places.values() if len(it) > level]
+        split_named: dict[str, SplitName | None] = {it[0]: split_of(it[0]) for it in below}
         others = [name for name, split in split_named.items() if not split]
-        holding = {split_named[it[level]] for it in places.values() if len(it) > level + 1} - {None}
-        if others and not (len(holding) > 1 and len(others) <= 2):
+        with_folders = {split_named[it[0]] for it in below if len(it) > 1} - {None}
+        is_lone_sign = len(split_named) == 1 and not with_folders
+        if (
+            2 * len(below) <= len(places)
+            or is_lone_sign
+            or (others and (len(with_folders) < 2 or len(others) > 2))
+        ):
             continue
-        if others:
-            _note(f"{data}: lie beside its splits, and are left out: {listed(others)}")
+        if outside := len(places) - sum(bool(split_named[it[0]]) for it in below):
+            _note(f"{data}: {outside} of its clips lie outside its splits, and are left out.")
         splits: dict[SplitName | None, Places] = defaultdict(dict)
         for path, folders in places.items():
             if len(folders) > level and (split := split_named[folders[level]]):
-                below = folders[level + 1 :]
+                inner = folders[level + 1 :]
                 # An archive often unpacks into a folder of its own name.
-                splits[split][path] = folders[:level] + below[below[:1] == folders[level : level + 1] :]
+                is_doubled = inner[:1] == (folders[level],)
+                splits[split][path] = folders[:level] + (inner[1:] if is_doubled else inner)
         return splits
     return {None: places} if places else {}
 
@@ -118,8 +125,12 @@ def _label(data: Path, places: Places, on_error: OnError) -> tuple[list[Clip], s
 
 def _unwrapped(places: Places) -> Places:
     """Without the levels that say nothing: around all the clips, doubled, or named like `videos`."""
+    children = defaultdict(set)
+    for folders in set(places.values()):
+        for level in range(len(folders)):
+            children[folders[:level]].add(folders[level])
     places = {
-        path: tuple(name for n, name in enumerate(folders) if not n or folders[n - 1] != name)
+        path: tuple(it for n, it in enumerate(folders) if not n or children[folders[:n]] != {folders[n - 1]})
         for path, folders in places.items()
     }
     while len(tops := {folders[:1] for folders in places.values()}) == 1 and (top := tops.pop()):
@@ -132,9 +143,11 @@ def _unwrapped(places: Places) -> Places:
 
 
 def _name_many_signs(folder: str, places: Places) -> bool:
-    """Whether the only folder is not a sign's, since its clips are numbered takes of several."""
+    """Whether the only folder is not a sign's, since its clips are named after several."""
     signs = Counter(sign for sign, _ in read_names([stem_of(path) for path in places]) or ())
-    return len(signs) > 1 and folder not in signs and are_signs_first(signs, [folder])
+    return (
+        len(signs) > 1 and folder not in signs and bool(split_of(folder) or are_signs_first(signs, [folder]))
+    )
 
 
 def _at_depth(places: Places, depth: int) -> Places:

@@ -10,7 +10,7 @@ from .clip import Clip
 from .names import folder_sign, normalise_sign
 from .paths import CLIP_SUFFIXES, files_under
 from .reader import Labels, Request
-from .words import split_of
+from .words import stated_split
 
 _FIELDS = {
     "{sign}": "(?P<sign>[^/]+?)",
@@ -34,9 +34,7 @@ def read_layout(data: Path, request: Request) -> Labels:
         with reported_to(request.on_error), located(file):
             path = file.parent if "frame" in fields else file
             signer = normalise_sign(fields["signer"]) if "signer" in fields else None
-            split = split_of(fields.get("split", ""))
-            if "split" in fields and not split:
-                raise SigntrellisError(f"'{fields['split']}' is not train, val or test. Correct --layout.")
+            split = stated_split(fields.get("split", ""))
             clip = Clip(path, (folder_sign(fields["sign"]),), signer, split=split)
             if clips.setdefault(path, clip) != clip:
                 raise SigntrellisError("shares its folder with another clip's frames. Give each its own.")

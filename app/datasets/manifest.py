@@ -14,7 +14,7 @@ from .listed_files import LIST_FOLDERS, finder_for
 from .names import join_transcript, normalise_sign, split_transcript
 from .paths import FileFinder, sub_folders
 from .reader import Labels, Request
-from .words import split_of
+from .words import split_of, stated_split
 
 _COLUMNS = {
     "path": (
@@ -50,9 +50,11 @@ def read_manifest(path: Path, request: Request) -> Labels:
     """A clip for each row that can be used."""
     rows, finder = _rows(path)
     marks, clips = decimal_marks(rows, ("start", "end")), []
+    has_splits = any(split_of(row.cells["split"]) for row in rows)
     for row in rows:
         with reported_to(request.on_error), located(row.place):
-            clips.append(_clip(row, finder, marks))
+            split = stated_split(row.cells["split"]) if has_splits else None
+            clips.append(_clip(row, finder, marks)._replace(split=split))
     elsewhere = "" if finder.folder == path.parent else f", with the clips in {finder.folder}"
     return Labels(clips, f"the table {path.name}{elsewhere}")
 
@@ -140,5 +142,5 @@ def _clip(row: Row, finder: FileFinder, marks: Collection[str]) -> Clip:
     start, end = row.seconds("start", marks), row.seconds("end", marks)
     if end is not None and end <= (start or 0):
         raise SigntrellisError(f"ends at {end:g} s, no later than it starts. Correct the times.")
-    path, split = finder.find_clip(cells["path"]), split_of(cells["split"])
-    return Clip(path, signs, signer, start, end, is_sentence=not cells["sign"], split=split)
+    path = finder.find_clip(cells["path"])
+    return Clip(path, signs, signer, start, end, is_sentence=not cells["sign"])

@@ -1,13 +1,16 @@
-"""Keeping to a data set's own division into train, val and test."""
+"""Which of a data set's clips are learned and which are tested, by its own splits."""
 
 import logging
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from ...features.io.stills import is_picture
 from ..messages import counted
 from .clip import Clip, SplitName
 
 _log = logging.getLogger(__name__)
+MOST_PHOTOS = 10_000
+"""That are learned at once. They take about five minutes of one core to track, and 1.5 GB to train on."""
 
 
 def tested_split(clips: Sequence[Clip]) -> SplitName | None:
@@ -24,14 +27,35 @@ def is_held_out(clip: Clip) -> bool:
 def training_clips(clips: Sequence[Clip]) -> list[Clip]:
     """Without the val and test splits, unless they are all there is."""
     if not tested_split(clips):
-        return list(clips)
+        return _thinned(clips)
     counts = Counter(clip.split for clip in clips if is_held_out(clip))
     left_out = " and ".join(counted(count, f"{split} clip") for split, count in counts.items())
     _log.warning("Only the training split is learned. Kept out: %s.", left_out)
-    return [clip for clip in clips if not is_held_out(clip)]
+    return _thinned([clip for clip in clips if not is_held_out(clip)])
 
 
 def evaluation_clips(clips: Sequence[Clip], *, trains: bool) -> list[Clip]:
     """The split to test on and, if a model has to be trained, the training split."""
-    tested = tested_split(clips)
-    return [it for it in clips if not tested or it.split == tested or (trains and not is_held_out(it))]
+    if not (tested := tested_split(clips)):
+        return _thinned(clips) if trains else list(clips)
+    training = _thinned([clip for clip in clips if not is_held_out(clip)]) if trains else []
+    return [*training, *(clip for clip in clips if clip.split == tested)]
+
+
+def _thinned(clips: Sequence[Clip]) -> list[Clip]:
+    """Of too many photos, an equal number for each sign, spread evenly over that sign's."""
+    photos = defaultdict(list)
+    for place, clip in enumerate(clips):
+        if is_picture(clip.path):
+            photos[clip.signs].append(place)
+    dropped = {place for places in photos.values() for place in places}
+    if len(dropped) <= MOST_PHOTOS:
+        return list(clips)
+    each = max(MOST_PHOTOS // len(photos), 1)
+    _log.warning(
+        "Of %s photos, at most %s of each sign are used. To use all, `extract` them and give the recordings.",
+        f"{len(dropped):,}",
+        f"{each:,}",
+    )
+    dropped -= {places[n * len(places) // each] for places in photos.values() for n in range(each)}
+    return [clip for place, clip in enumerate(clips) if place not in dropped]

@@ -15,7 +15,7 @@ from .clip import Clip
 from .listed_files import finder_for
 from .names import normalise_sign
 from .reader import Labels, Request
-from .words import split_of
+from .words import stated_split
 
 _FPS = 25  # At which WLASL counts its frames.
 
@@ -87,7 +87,7 @@ def _instance(gloss: Any, fields: dict[str, Any]) -> _Instance:
     fps = float(fields.get("fps") or _FPS)
     start, end = (first - 1) / fps if first > 1 else None, last / fps if last > max(first, 1) else None
     signer, url = fields.get("signer_id"), str(fields.get("url") or "")
-    signs, split = (normalise_sign(str(gloss)),), split_of(str(fields.get("split")))
+    signs, split = (normalise_sign(str(gloss)),), stated_split(str(fields.get("split") or ""))
     clip = Clip(Path(), signs, None if signer is None else str(signer), start, end, split=split)
     video_id = fields["video_id"]
     name = f"{video_id:05}" if isinstance(video_id, int) else str(video_id)

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ... import models
+from ...features.errors import SigntrellisError
 from ...hmm.lexicon import folded
 from ..types import BACKGROUND
 from .clip import SplitName
@@ -45,8 +46,15 @@ _CAMERA = r"mvi|mov|dsc[fn]?|pxl|win|gopr|gx|screenshot|output|(?:whatsapp|scree
 
 def split_of(name: str) -> SplitName | None:
     """The split of a name such as `train`, `Validation` or `asl_alphabet_test`."""
-    named = {_SPLITS[word] for word in re.findall("[a-z]+", name.lower()) if word in _SPLITS}
+    named: set[SplitName] = {_SPLITS[word] for word in re.findall("[a-z]+", name.lower()) if word in _SPLITS}
     return named.pop() if len(named) == 1 else None
+
+
+def stated_split(text: str) -> SplitName | None:
+    """The split in a field that is meant for one. A test clip must not be learned for a slip of the pen."""
+    if text and not split_of(text):
+        raise SigntrellisError(f"its split '{text}' is not train, val or test. Correct it.")
+    return split_of(text)
 
 
 def is_signer(name: str) -> bool:

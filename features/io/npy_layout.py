@@ -65,7 +65,7 @@ def _points(frames: np.ndarray, part: Part, start: int) -> np.ndarray:
     stored = frames[:, start : start + part.width].reshape(len(frames), part.points, part.values)[..., :3]
     points = np.full((len(frames), part.points, 3), np.nan)
     points[..., : stored.shape[2]] = stored
-    unseen = ~(np.abs(points[..., :2]) > 0).any(axis=2)
+    unseen = ~(np.abs(points[..., :2]).sum(axis=2) > 0)
     if part.name == "hand":
         # A hand that is measured from its own wrist has that one point at zero.
         unseen[:, 0] &= unseen[:, 1]

@@ -16,6 +16,7 @@ from .files import open_input
 from .media import Frame, tick_of
 from .stills import frame_files
 
+_FORMATS = "JPEG", "PNG", "WEBP", "BMP", "TIFF", "PPM"
 _THUMBNAIL_SIDE = 48
 _ENOUGH_SIDE = 1000  # Pixels. A phone's JPEG is decoded at a half or a quarter of its size, down to this.
 
@@ -66,11 +67,11 @@ def thumbnail(path: Path) -> np.ndarray:
 def _opened(path: str | Path) -> Iterator[Image.Image]:
     with open_input(path) as file:
         try:
-            with Image.open(file) as picture:
+            with Image.open(file, formats=_FORMATS) as picture:
                 yield picture
         except Image.DecompressionBombError as error:
             raise SigntrellisError(f"{path}: has too many pixels. Scale it down.") from error
         except Exception as error:  # Each format's decoder raises errors of its own.
             raise SigntrellisError(
-                f"{path}: is damaged or not a picture. Save it again as a JPEG."
+                f"{path}: is damaged or not a picture that can be read. Save it as a JPEG."
             ) from error

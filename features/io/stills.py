@@ -8,7 +8,8 @@ from pathlib import Path
 from ..errors import SigntrellisError
 from .media import is_video
 
-PICTURE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".ppm", ".tif", ".tiff", ".webp"})
+PICTURE_SUFFIXES = frozenset({".bmp", ".heic", ".jpeg", ".jpg", ".png", ".ppm", ".tif", ".tiff", ".webp"})
+"""HEIC can't be decoded, but a phone's photos should get a message and not be passed over."""
 HELD_SECONDS = 1.0
 """For how long a still counts as held."""
 

@@ -89,6 +89,13 @@ def test_each_split_finds_its_own_clips_where_they_are_numbered_alike(tmp_path):
     ]
 
 
+def test_a_mistyped_split_is_not_learned_and_a_column_of_other_things_is_ignored(tmp_path):
+    write(tmp_path, {"a.csv": "path,sign,split\na,b,train\nc,d,tset\n", "b.csv": "path,sign,split\na,b,1\n"})
+    with pytest.raises(SigntrellisError, match="line 3: its split 'tset'"):
+        find_clips(tmp_path / "a.csv")
+    assert find_clips(tmp_path / "b.csv")[0].split is None
+
+
 def test_a_missing_clip_is_not_replaced_by_a_namesake_and_many_get_one_message(tmp_path):
     write(tmp_path, {"list.csv": "path,sign\n" + "".join(f"{n}.npz,a\n" for n in range(40))})
     write(tmp_path, {"0.npz": "", "old/1.npz": "", "old/2.npz": ""})

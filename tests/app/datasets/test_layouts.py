@@ -2,7 +2,7 @@
 
 import pytest
 
-from signtrellis.app.datasets import evaluation_clips, find_clips, training_clips
+from signtrellis.app.datasets import Clip, evaluation_clips, find_clips, training_clips
 from signtrellis.features.errors import SigntrellisError
 
 
@@ -50,6 +50,10 @@ LAYOUTS = {
     "split/sign": {"train/a/1.mp4": "a::train", "Valid/a/1.mp4": "a::val", "test/b/1.mp4": "b::test"},
     "split/name": {"train/please_1.mp4": "please::train", "test/please_1.mp4": "please::test"},
     "sign/split": {f"{a}/{b}/1.mp4": f"{a}::{b}" for a in ("yes", "no") for b in ("train", "test")},
+    "one split": {"train/please_1.mp4": "please", "train/žuta_1.mp4": "žuta"},
+    "train as the only sign": {"train/1.mp4": "train"},
+    "numbered signs and takes": {f"{a}/{b}/x.mp4": a for a in "12" for b in "12"},
+    "doubled signs": {"A/A/1.jpg": "A", "B/B/1.jpg": "B"},
     "train and test as signs": {"train/1.mp4": "train", "test/1.mp4": "test", "bus/1.mp4": "bus"},
     "doubled, as Kaggle's alphabet": {
         **{f"asl_train/asl_train/{it}/{it}1.jpg": f"{it}::train" for it in ("A", "del", "nothing", "space")},
@@ -71,6 +75,18 @@ def test_pictures_beside_videos_are_not_clips(tmp_path):
 def test_a_test_split_with_no_labels_is_left_out(tmp_path, caplog):
     assert read(tmp_path, ["train/a/1.mp4", "test/1.mp4"]) == {"train/a/1.mp4": "a::train"}
     assert "its test split hold no signs" in caplog.text
+
+
+def test_a_stray_test_folder_is_not_a_split(tmp_path, caplog):
+    assert read(tmp_path, ["a/1.mp4", "a/test/1.mp4", "b/1.mp4"]) == {"a/1.mp4": "a", "b/1.mp4": "b"}
+    assert "1 of its clips lie in sub-folders" in caplog.text
+
+
+def test_of_too_many_photos_each_sign_keeps_an_even_spread(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("signtrellis.app.datasets.splits.MOST_PHOTOS", 6)
+    clips = [Clip(tmp_path / f"{n}.jpg", ("a" if n < 9 else "b",)) for n in range(11)]
+    assert [it.path.stem for it in training_clips(clips)] == ["0", "3", "6", "9", "10"]
+    assert "at most 3 of each sign" in caplog.text and evaluation_clips(clips, trains=False) == clips
 
 
 def test_videos_beside_their_landmarks_are_not_taken_for_signers(tmp_path):
@@ -96,7 +112,7 @@ def test_training_and_testing_keep_to_their_splits(tmp_path, caplog):
     read(tmp_path, ["train/a/1.mp4", "val/a/1.mp4", "test/a/1.mp4"])
     test, train, val = clips = find_clips(tmp_path)
     assert training_clips(clips) == [train] and "Kept out: 1 test clip and 1 val clip" in caplog.text
-    assert evaluation_clips(clips, trains=True) == [test, train]
+    assert evaluation_clips(clips, trains=True) == [train, test]
     assert evaluation_clips(clips, trains=False) == [test]
     assert evaluation_clips([train, val], trains=False) == [val]
     assert training_clips([test]) == [test]
