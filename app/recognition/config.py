@@ -61,6 +61,9 @@ class TrainingConfig:
     acoustic_scale: float = 0.6  # of Baum-Welch; below 1, alignments are softer
     clip_iterations: int = 1  # few, because at convergence the states fit the quirks of their few examples
     sentence_iterations: int = 10  # used instead if any example has several signs
+    own_cosine: float = 0.85  # usual between the exemplars of one person's takes of a sign
+    handicap_scale: float = 9.0  # log odds for each unit by which old takes fall short of that
+    max_handicap: float = 2.5  # log odds
     confusable_distance: float = 24.0  # squared deviations a step; takes of one sign are mostly closer
     mirror_image_distance: float = 20.0  # the same unit; a sign this close to another's image mirrors it
     sweep_purity: float = 0.75  # the least share of a sweep's energy that goes in one direction
@@ -82,6 +85,8 @@ class DecoderConfig:
     alignment_threshold_states: int = 1000  # the most states that its threshold model follows
     fidget_memory: float = 4.0  # seconds over which raised hands with no sign make "no sign" likelier
     signing_bonus: float = 0.5  # taken off the fidgeting just after a sign, since signs come in runs
+    return_gap: float = 0.3  # seconds after a sign within which the hand's way back from it begins
+    belief_interval: int = 4  # steps for which the belief keeps the limits that rescoring gave it
     undecided_belief: float = 0.45  # the most that the belief gives a sign which would not yet be reported
     belief_scale: float = 0.15  # acoustic scale of the forward filter; at 1 it jumps between 0 and 1
     wait_at_rest: int = 3  # steps from a sign's end to its report, with the hands down

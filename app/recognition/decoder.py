@@ -56,7 +56,8 @@ class Decoder:
         self._steps: deque[tuple[float, np.ndarray]] = deque(maxlen=2 * config.max_lag)
         self._unexplained: deque[float] = deque(maxlen=2 * config.max_lag)
         """The times of the steps with a raised hand since the last reported sign."""
-        self._last_sign_end = -np.inf
+        self._last_sign, self._last_sign_end = "", -np.inf
+        self._so_far: tuple[tuple, dict[str, float]] = (), {}
         self._n_steps = 0
         self._now = 0.0
         self._decided: Segment | None = None
@@ -87,7 +88,11 @@ class Decoder:
         times, rows = self._raised_steps(segments[-1])
         if len(times) < self._config.min_steps:
             return {}
-        return self.rescore(times, rows[-_BELIEF_STEPS:], sign).probabilities
+        # Rescoring costs several times as much as the rest of a step.
+        question = sign, times[0], len(times) // self._config.belief_interval
+        if question != self._so_far[0]:
+            self._so_far = question, self.rescore(times, rows[-_BELIEF_STEPS:], sign).probabilities
+        return self._so_far[1]
 
     def push(self, landmarks: Landmarks) -> list[Detection]:
         """Take one frame, and return the signs that it settles."""
@@ -101,7 +106,7 @@ class Decoder:
         self._unexplained.clear()
         self._last_sign_end = -np.inf
         self._encoder_history.clear()
-        self._belief = None
+        self._belief, self._so_far = None, ((), {})
         return found
 
     def transcribe(self, recording: Recording) -> list[Detection]:
@@ -221,6 +226,7 @@ class Decoder:
         if not is_accepted(best, self._sensitivity):
             self.rejected = detection
             return None
+        self._last_sign = best.sign
         self._explain(times[-1])
         self.mirror = self.mirror.updated(best.probability * posterior.mirror_evidence).carried_over()
         return detection
@@ -231,7 +237,8 @@ class Decoder:
         memory = self._config.fidget_memory
         fidgeting = np.exp((earlier - times[0]) / memory).sum() / (memory * RATE)
         fidgeting -= self._config.signing_bonus * np.exp(min(self._last_sign_end - times[0], 0) / memory)
-        return rescore(self.model, rows, self.mirror, including=word, fidgeting=float(fidgeting))
+        after = self._last_sign if 0 < times[0] - self._last_sign_end <= self._config.return_gap else None
+        return rescore(self.model, rows, self.mirror, including=word, after=after, fidgeting=float(fidgeting))
 
 
 def transcribe_recording(model: Model, recording: Recording, **options: Any) -> list[Detection]:

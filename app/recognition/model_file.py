@@ -86,6 +86,8 @@ def save_model(model: Model, path: str | Path) -> None:
     if vocabulary.encoder:
         arrays |= {"embeddings": statistics.embeddings, **encoder_arrays(vocabulary.encoder)}
         arrays["exemplars"], arrays["exemplar_chains"] = vocabulary.exemplars
+    if vocabulary.handicaps.any():
+        arrays["handicaps"] = vocabulary.handicaps
     write_contents(path, "model", header, arrays)
 
 
@@ -187,8 +189,10 @@ def _read_vocabulary(contents: Contents) -> SignModels:
         one_way = np.array([name in contents.field("one_way", list) for name in names])
     prior = read_moments(contents) if "prior_centre" in contents.arrays else None
     exemplars = _read_exemplars(contents, len(names), layout.embedding_width)
+    contents.arrays.setdefault("handicaps", np.zeros(len(names)))
+    handicaps = contents.array("handicaps", (len(names),), 0, 100)
     vocabulary = SignModels(
-        tuple(names), lengths, examples, one_way, statistics, prior, config, encoder, exemplars
+        tuple(names), lengths, examples, one_way, statistics, prior, config, encoder, exemplars, handicaps
     )
     try:
         with np.errstate(all="raise", under="ignore"):

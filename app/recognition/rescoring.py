@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..types import BACKGROUND, Candidate
+from .adaptation import with_handicaps
 from .handedness import MirrorPosterior, forbidden_readings, hand_dominance
 from .model import Model
 from .observations import embedded, has_idle_hand, without_second_hand
@@ -41,14 +42,16 @@ def rescore(
     *,
     at_least: int = 0,
     including: str | None = None,
+    after: str | None = None,
     fidgeting: float = 0.0,
 ) -> SegmentPosterior:
     """The posterior of a segment's `embedded` (steps, hypotheses, features) rows, summed over the hypotheses.
 
     The model's N best chains are rescored, or `at_least` that many, and the sign `including` if given.
+    `after` is a sign that ended just as this segment began, and whose return stroke this may be.
     `fidgeting` is how much a stream's hands were lately raised without signing; below 0 just after a sign.
     """
-    vocabulary, wanted = model.vocabulary, [] if including is None else [model.chain(including)]
+    vocabulary, wanted = model.vocabulary, [model.chain(it) for it in (including, after) if it is not None]
     # Each mirror hypothesis whose second hand looks idle gives one more, without that hand.
     ways = list(range(rows.shape[1]))
     if idle := [way for way in ways if has_idle_hand(rows[:, way], vocabulary.config)]:
@@ -72,14 +75,16 @@ def rescore(
 
     features = segment_features(vocabulary, scores, entries, readings, fidgeting)
     logits, names = features @ model.weights, [vocabulary.names[chain] for chain in scores.chains[entries[1]]]
-    probabilities = np.exp(logits - np.logaddexp.reduce(logits))[:-1] * played_forwards(
-        features, vocabulary.config
-    )
+    probabilities = np.exp(logits - np.logaddexp.reduce(logits))[:-1]
+    probabilities *= played_forwards(features, np.array([name == after for name in names]), vocabulary.config)
     found: dict[str, float] = {}
     for name, probability in zip(names, probabilities.tolist(), strict=True):
         if name != BACKGROUND:
             found[name] = found.get(name, 0.0) + probability
     gain = float(scores.fits[ways[-1]].max() - scores.fits[0].max())
     return SegmentPosterior(
-        found, mirror.log_likelihood_ratio(gain, hand_dominance(rows[:, 0])), names, features
+        with_handicaps(found, vocabulary),
+        mirror.log_likelihood_ratio(gain, hand_dominance(rows[:, 0])),
+        names,
+        features,
     )

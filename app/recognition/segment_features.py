@@ -41,10 +41,12 @@ NO_SIGN_FEATURES = (
     "fidgeting",  # the share of the last seconds of a stream with a hand raised and no sign reported
 )
 FEATURES = SIGN_FEATURES + NO_SIGN_FEATURES
+_COLUMN = {name: column for column, name in enumerate(FEATURES)}
 # Log-likelihoods are divided, and cosines multiplied, so that every feature is of the order of one.
 _NATS, _COSINES = 10.0, 4.0
 # In signs. Below this range "runners-up" says enough, and calibration has no vocabulary above it.
 _LARGE = 30, 60
+_RETURN_SHARE = 0.6  # of the best fit, that the previous sign must reach backwards to explain a segment
 
 
 class SegmentScores(NamedTuple):
@@ -99,16 +101,19 @@ def segment_features(
     """
     config, (hypotheses, places) = vocabulary.config, entries
     features = np.zeros((len(places) + 1, len(FEATURES)))
-    of_signs, fits = features[:-1, : len(SIGN_FEATURES)], scores.fits[entries]
-    of_signs[:, :2], of_signs[:, 2] = readings[hypotheses], fits / _NATS
-    of_signs[:, 3] = 1 / np.maximum(vocabulary.examples[scores.chains[places]], 1)
+    of_signs, fits = features[:-1], scores.fits[entries]
+    of_signs[:, _columns("mirror", "idle hand")] = readings[hypotheses]
+    of_signs[:, _COLUMN["fit"]] = fits / _NATS
+    of_signs[:, _COLUMN["few examples"]] = 1 / np.maximum(vocabulary.examples[scores.chains[places]], 1)
     if config.segment_features:
-        of_signs[:, 4:-2] = [_along_the_path(vocabulary, scores, *it) for it in zip(*entries, strict=True)]
-        of_signs[:, -2] = _COSINES * scores.nearest[entries]
-        of_signs[:, -1] = (_fits_backwards(vocabulary, scores, *entries) - fits).clip(min=0) / _NATS
+        aligned = [_along_the_path(vocabulary, scores, *it) for it in zip(*entries, strict=True)]
+        of_signs[:, _columns("steady", "more movement")] = aligned
+        of_signs[:, _COLUMN["nearest exemplar"]] = _COSINES * scores.nearest[entries]
+        gains = _fits_backwards(vocabulary, scores, *entries) - fits
+        of_signs[:, _COLUMN["backwards"]] = gains.clip(min=0) / _NATS
     likelier = scores.fits[(scores.fits.max(axis=1) + readings[:, 0]).argmax()]
     runners_up = np.sort(likelier)[-config.n_best : -1].clip(min=0).sum() / max(config.n_best - 1, 1)
-    features[-1, len(SIGN_FEATURES) :] = (
+    features[-1, _columns("bias", "fidgeting")] = (
         1.0,
         runners_up / _NATS,
         1 - any_raised(scores.rows).mean(),
@@ -118,10 +123,19 @@ def segment_features(
     return features
 
 
-def played_forwards(features: np.ndarray, config: ModelConfig) -> np.ndarray:
-    """(entries,) the probability that each entry's sign was not made backwards, however well it fits."""
-    gains = _NATS * features[:-1, FEATURES.index("backwards")]
-    return np.exp(-np.logaddexp(0, 2 * (gains - config.backwards_margin)))
+def _columns(first: str, last: str) -> slice:
+    return slice(_COLUMN[first], _COLUMN[last] + 1)
+
+
+def played_forwards(features: np.ndarray, is_previous: np.ndarray, config: ModelConfig) -> np.ndarray:
+    """(entries,) the probability that the segment is not a sign made backwards, however well an entry fits.
+
+    That sign is the entry's own, or the one just before, which `is_previous` marks: the hand's way back from
+    a swipe to the left is not a swipe to the right.
+    """
+    fits, gains = (_NATS * features[:-1, _COLUMN[name]] for name in ("fit", "backwards"))
+    undone = gains[is_previous & (fits + gains > _RETURN_SHARE * fits.max())].max(initial=0)
+    return np.exp(-np.logaddexp(0, 2 * (np.maximum(gains, undone) - config.backwards_margin)))
 
 
 def _fits_backwards(

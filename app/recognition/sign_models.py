@@ -43,6 +43,8 @@ class SignModels:
     config: ModelConfig
     encoder: Encoder | None
     exemplars: Exemplars
+    handicaps: np.ndarray
+    """(chains,) log odds against a sign that a later signer showed; see `adaptation`."""
 
     @classmethod
     def empty(cls, prior: Moments | None, config: ModelConfig, encoder: Encoder | None) -> Self:
@@ -58,6 +60,7 @@ class SignModels:
             config,
             encoder,
             exemplars,
+            none.astype(float),
         )
 
     @cached_property
@@ -135,6 +138,7 @@ class SignModels:
             lengths=self.lengths[chains],
             examples=self.examples[chains],
             one_way=self.one_way[chains],
+            handicaps=self.handicaps[chains],
             exemplars=self.exemplars.only(chains),
             statistics=self.statistics.rearranged(np.concatenate([self.states(index) for index in chains])),
         )
@@ -151,6 +155,7 @@ class SignModels:
             lengths=np.r_[self.lengths, lengths].astype(int),
             examples=np.r_[self.examples, np.zeros(len(names))].astype(int),
             one_way=np.pad(self.one_way, (0, len(names))),
+            handicaps=np.pad(self.handicaps, (0, len(names))),
             statistics=self.statistics.rearranged(states),
         )
 

@@ -10,9 +10,10 @@ from ...features.errors import SigntrellisError
 from ...hmm.emissions.statistics import SufficientStatistics
 from ..messages import counted, listed
 from ..types import BACKGROUND, Example
+from .adaptation import handicaps_after
 from .config import DEFAULT_TRAINING, TrainingConfig
 from .diagnostics import confusable_pairs, mirror_pairs
-from .exemplars import pooled
+from .exemplars import Exemplars, pooled
 from .fitting import Utterance, expected_statistics, flat_start, force_align
 from .handedness import MirrorPosterior, hand_dominance
 from .model import Model, TrainingPrior, clip_digest
@@ -86,7 +87,7 @@ def train_model(
         learned[digests[source]] = learned.get(digests[source], frozenset()).union(examples[source].signs)
     report(0.8)
 
-    vocabulary = with_clips(earlier, clips, expected_statistics(aligner, clips, config))
+    vocabulary = with_clips(earlier, clips, expected_statistics(aligner, clips, config), config)
     images = mirror_pairs(vocabulary, config)
     one_way = vocabulary.one_way | np.isin(vocabulary.names, images)
     confusable = confusable_pairs(vocabulary, sorted({clip.chains[0] for clip in clips}), config)
@@ -195,7 +196,7 @@ def training_data(examples: Sequence[Example], start: SignModels, config: Traini
 
 
 def with_clips(
-    earlier: SignModels, clips: Sequence[Utterance], statistics: SufficientStatistics
+    earlier: SignModels, clips: Sequence[Utterance], statistics: SufficientStatistics, config: TrainingConfig
 ) -> SignModels:
     """`earlier` with these clips of one sign each, and their statistics, added."""
     chains = np.array([clip.chains[0] for clip in clips], int)
@@ -205,6 +206,7 @@ def with_clips(
         examples=earlier.examples + np.bincount(chains, minlength=len(earlier.names)),
         statistics=earlier.statistics + statistics,
         exemplars=earlier.exemplars.extended(vectors, chains),
+        handicaps=handicaps_after(earlier, Exemplars(vectors, chains), config),
     )
 
 

@@ -56,6 +56,21 @@ def test_between_take_covariance_forgives_an_offset_like_those_between_the_takes
     assert 0 < on < 0.75 * off
 
 
+def test_the_way_back_from_a_swipe_is_not_the_opposite_swipe():
+    model = trained(
+        [Example(recording(pose(it, 1), seed=n), (it,)) for it in ("left", "right") for n in range(3)]
+    )
+
+    def found(*parts, **settings):
+        stream = recording(rest(0.5), *parts, rest(1))
+        return [it.sign for it in transcribe_recording(model, stream, config=DecoderConfig(**settings))]
+
+    twice = pose("left", 1), pose("right", 1), pose("left", 1)
+    assert found(*twice) == ["left", "left"]
+    assert found(*twice, return_gap=0) == ["left", "right", "left"]
+    assert found(pose("left", 1), rest(0.6), pose("right", 1)) == ["left", "right"]
+
+
 def test_heavy_tails_limit_the_harm_of_one_bad_frame():
     hands = pose("yes", 1)
     clean, glitch = recording(hands), recording(hands[:7], pose("hello", 1, palm=0.2)[:1], hands[8:])
