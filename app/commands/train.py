@@ -102,7 +102,7 @@ def train(
     except SigntrellisError as error:
         handless = [example.name for example in examples if not example.recording.shows_hand]
         if handless:
-            note_handless(listed(handless, 5))
+            note_handless(listed(handless, 3))
         raise SigntrellisError(f"{data}: {error}") from error
     model.save(output)
 

@@ -26,7 +26,7 @@ def merged(lines: Iterable[str]) -> Iterator[tuple[str, int]]:
         by_cause[colon + cause].append(place)
     for cause, places in by_cause.items():
         if cause and len(places) > _MOST_APART:
-            yield listed(places, 5) + cause, len(places)
+            yield listed(places, _MOST_APART) + cause, len(places)
         else:
             yield from ((place + cause, 1) for place in places)
 

@@ -56,4 +56,4 @@ def _compile(layout: object) -> re.Pattern[str]:
             f'text. Write it like "{{signer}}/{{sign}}_*", not {layout!r}.'
         )
     body = "".join(_FIELDS.get(piece) or re.escape(piece) for piece in pieces)
-    return re.compile(f"(?:^|/){body}$")
+    return re.compile(f"^{body[1:]}$" if body.startswith("/") else f"(?:^|/){body}$")

@@ -10,7 +10,7 @@ from .clip import Clip, SplitName
 
 _log = logging.getLogger(__name__)
 MOST_PHOTOS = 10_000
-"""That are learned at once. They take about five minutes of one core to track, and 1.5 GB to train on."""
+"""That are learned at once. Training on them takes about 1.5 GB."""
 
 
 def tested_split(clips: Sequence[Clip]) -> SplitName | None:

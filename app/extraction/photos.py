@@ -17,13 +17,14 @@ _MARGIN = 0.25  # Of the picture, on each side.
 
 
 def track_photo(tracker: "Tracker", image: np.ndarray) -> list[Sighting]:
-    """Everyone in a BGR photo, each holding their pose."""
+    """Everyone in a BGR photo who shows a hand, each holding their pose. If nobody does, whoever is there."""
     for view, restore in _views(image):
         tracker.reset()
         frames = (tracker.push_all(Frame(look / TRACKING_RATE, view)) for look in range(_LOOKS))
         sightings = [it._replace(recording=restore(it.recording).held()) for it in sightings_of(frames, 0)]
-        if any(it.recording.shows_hand for it in sightings):
-            return sightings
+        # Whoever shows no hand is an onlooker, or a fist that passed for a face.
+        if signers := [it for it in sightings if it.recording.shows_hand]:
+            return signers
     return sightings  # pyright: ignore[reportPossiblyUnboundVariable]
 
 

@@ -147,7 +147,7 @@ def test_a_fault_that_many_files_share_gets_one_message(tmp_path):
     with pytest.raises(SigntrellisError, match=r"tiers 'Sign', 'Notes 0'.*--tier"):
         find_clips(tmp_path, on_error=errors.append)
     assert len(find_clips(tmp_path, tiers=["Sign"], on_error=errors.append)) == 1
-    assert len(errors) == 1 and "and 6 more: its video was not found" in str(errors[0])
+    assert len(errors) == 1 and "and 8 more: its video was not found" in str(errors[0])
 
 
 def test_what_the_schema_makes_optional_may_be_absent(tmp_path, video):

@@ -101,4 +101,4 @@ def test_a_missing_clip_is_not_replaced_by_a_namesake_and_many_get_one_message(t
     write(tmp_path, {"0.npz": "", "old/1.npz": "", "old/2.npz": ""})
     errors = []
     assert not load_clips(find_clips(tmp_path / "list.csv"), on_error=errors.append)
-    assert len(errors) == 2 and "and 34 more: no such file" in str(errors[1])
+    assert len(errors) == 2 and "and 36 more: no such file" in str(errors[1])

@@ -98,6 +98,7 @@ def test_a_layout_settles_what_names_leave_open(tmp_path, caplog):
     names = ["all/001_002_003.mp4", "all/notes.mp4"]
     assert read(tmp_path, names, layout="{sign}_{signer}_*") == {names[0]: "001:002"}
     assert "doesn't fit 1 file, such as all/notes.mp4" in caplog.text
+    assert read(tmp_path, ["all/old/1.mp4"], layout="/{sign}/*.mp4") == dict.fromkeys(names, "all")
     frames = ["test/a.b/x.jpg", "test/a.b/y.jpg"]
     assert read(tmp_path, frames, layout="{split}/{sign}/{frame}") == {"test/a.b": "a.b::test"}
 
