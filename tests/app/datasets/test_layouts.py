@@ -100,7 +100,7 @@ def test_a_layout_settles_what_names_leave_open(tmp_path, caplog):
     assert "doesn't fit 1 file, such as all/notes.mp4" in caplog.text
     assert read(tmp_path, ["all/old/1.mp4"], layout="/{sign}/*.mp4") == dict.fromkeys(names, "all")
     frames = ["test/a.b/x.jpg", "test/a.b/y.jpg"]
-    assert read(tmp_path, frames, layout="{split}/{sign}/{frame}") == {"test/a.b": "a.b::test"}
+    assert read(tmp_path / "other", frames, layout="{split}/{sign}/{frame}") == {"test/a.b": "a.b::test"}
 
 
 @pytest.mark.parametrize("layout", ["", "*/*", "{sign}/{sign}", "{sign}/{who}", "({sign}", 3])
