@@ -30,16 +30,16 @@ def _with_features(sequence: Any) -> Any:
 def _is_one(given: Any, n_features: int | None) -> bool:
     if hasattr(given, "columns"):
         return True
-    if not len(given) or np.ndim(first := next(iter(given))) > 1:
+    if not len(given) or len(shape := np.shape(next(iter(given)))) > 1:
         return False
-    if np.ndim(first) == 0 or getattr(given, "ndim", None) == 2:
+    if not shape or getattr(given, "ndim", None) == 2:
         return True
     # A list of vectors: the frames of one sequence, or several sequences of one feature.
     if len({np.shape(it) for it in given}) > 1:
         return False
     if n_features is not None:
-        return n_features > 1 or len(first) == 1
-    if len(given) > 1 and len(first) > 1:
+        return n_features > 1 or shape[0] == 1
+    if len(given) > 1 and shape[0] > 1:
         raise ValueError(
             f"is this one sequence of {len(given)} frames, or {len(given)} sequences of one feature? "
             "Write np.array(X) for the first, or [np.reshape(x, (-1, 1)) for x in X] for the second"

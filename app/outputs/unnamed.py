@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -54,12 +55,8 @@ def unnamed_stretches(
             ].any()
             if last + 1 - first >= (config.shortest_beside_sign if beside else config.shortest):
                 found += [time[list(it)].tolist() for it in _cut(first, last, speed, config)]
-    return [
-        Unnamed(
-            *span, classify_recording(model, recording.between(*span), hand=hand).candidates[: config.guesses]
-        )
-        for span in found
-    ]
+    guess = partial(classify_recording, model, hand=hand, top=config.guesses)
+    return [Unnamed(start, end, guess(recording.between(start, end)).candidates) for start, end in found]
 
 
 def _runs(steps: np.ndarray, longest_gap: int) -> list[np.ndarray]:

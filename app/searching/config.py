@@ -17,6 +17,12 @@ class SearchConfig:
     compared: int = 150  # of the best places, which are compared with each other
     neighbours: int = 8  # of each of them
     diffusion: float = 6.0  # how strongly a place's score is drawn to that of an identical neighbour
+    own_share: float = 0.25  # of a place's score, which its neighbours don't change
+    longest_merged: float = 1.2  # times the example's length; two places within this are one,
+    merged_share: float = 0.5  # if the worse has this share of the better's score
+    expansions: int = 2  # of the best places that become further examples,
+    expansion_score: float = 0.25  # if they have this score,
+    expansion_share: float = 0.7  # and this share of the best one's
 
 
 DEFAULT_SEARCH = SearchConfig()

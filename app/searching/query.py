@@ -1,5 +1,6 @@
 """The example as a sign HMM, with the recogniser's features, encoder and emissions."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -39,7 +40,7 @@ class Query:
                 "Name it before the footage, or cut it with --start and --end."
             )
         self.encoder = shipped_encoder()[0]
-        self._coarse, self._fine = _chain_of(self.rows, None), _chain_of(self.rows, self.encoder)
+        self._coarse = _chain_of([self.rows], None)
         self.n_states = int(self._coarse.lengths[0])
         self.duration = len(self.rows) / self.n_states
         """Of a state, in steps."""
@@ -48,21 +49,22 @@ class Query:
         """(steps, 2, states) log-likelihood ratios of (steps, 2 mirror hypotheses, features) rows."""
         return _fits(self._coarse, rows)
 
-    def fits(self, rows: np.ndarray) -> np.ndarray:
-        """The same for `embedded` rows."""
-        return _fits(self._fine, rows)
+    def fits(self, rows: np.ndarray, others: Sequence[np.ndarray] = ()) -> np.ndarray:
+        """The same for `embedded` rows. `others` are further examples, as embedded (steps, features) rows."""
+        own = embedded_clips([self.rows], self.encoder)
+        return _fits(_chain_of([*own, *others], self.encoder), rows)
 
 
-def _chain_of(rows: np.ndarray, encoder: Encoder | None) -> SignModels:
-    # One clip says nothing of how signs vary, so the covariances and the background are the prior's.
+def _chain_of(clips: Sequence[np.ndarray], encoder: Encoder | None) -> SignModels:
+    # A few clips say little of how signs vary, so the covariances and the background are the prior's.
     config = replace(
         DEFAULT_TRAINING.model,
         within_class_relevance=_OUTWEIGHS_ANY_DATA,
         between_class_relevance=_OUTWEIGHS_ANY_DATA,
-        min_states=min(DEFAULT_TRAINING.model.min_states, len(rows)),
+        min_states=min(DEFAULT_TRAINING.model.min_states, len(clips[0])),
     )
-    empty = SignModels.empty(shipped_prior().moments, config, encoder).extended(["query"], [len(rows)])
-    return flat_start(empty, [Utterance(embedded_clips([rows], encoder)[0], (0,))], iterations=0)
+    empty = SignModels.empty(shipped_prior().moments, config, encoder).extended(["query"], [len(clips[0])])
+    return flat_start(empty, [Utterance(rows, (0,)) for rows in clips], iterations=0)
 
 
 def _fits(chain: SignModels, rows: np.ndarray) -> np.ndarray:

@@ -24,6 +24,15 @@ class Place(NamedTuple):
     score: float
 
 
+class Rendition(NamedTuple):
+    """A place in the joined shortlist, from its first step with a raised hand to its last."""
+
+    first: int
+    last: int
+    hypothesis: int
+    score: float
+
+
 def budget_for(query: Query, top: int) -> int:
     """The steps to shortlist: room for twice as many places as are wanted."""
     return max(query.config.shortlist, 2 * top * (len(query.rows) + 2 * query.config.context))
@@ -45,27 +54,70 @@ def ranked(query: Query, inputs: Iterable[list[Excerpt]], top: int) -> list[Plac
     time, rows = _joined([it.time for it in excerpts]), _joined([it.rows for it in excerpts])
     number_at = np.repeat(numbers, [len(it.time) + GAP for it in excerpts])
     rows = embedded(both_ways(rows), query.encoder)
-    fits = query.fits(rows) + config.contrast_weight * _contrasts(query, rows[..., :WIDTH])
-    fits[np.isnan(time)] = -np.inf
+    fits, contrasts = query.fits(rows), config.contrast_weight * _contrasts(query, rows[..., :WIDTH])
+    contrasts[np.isnan(time)] = -np.inf
 
-    raised, length = any_raised(rows), len(query.rows)
-    (perfect,) = spot(fits[:length], raised[:length], query.duration, 1, config).score
-    fits[:length] = -np.inf
-    places = spot(fits, raised, query.duration, max(config.compared, top), config)
-    steps = [first + np.flatnonzero(raised[first:stop]) for first, stop, *_ in zip(*places, strict=True)]
-    scores, embeddings = places.score / max(perfect, 1.0), rows[..., WIDTH : WIDTH + query.encoder.width]
-    if steps:
-        best = zip(steps[: config.compared], places.hypothesis, strict=False)
-        vectors = np.array([pooled(embeddings[own, way, None])[0] for own, way in best])
-        scores[: len(vectors)] = _diffused(scores[: len(vectors)], vectors, config)
+    found = _renditions(query, rows, fits + contrasts, top)
+    # Query expansion (Chum et al., 2007): the surest places become further examples.
+    least = max(config.expansion_score, config.expansion_share * found[0].score if found else 0)
+    if surest := [it for it in found[: config.expansions] if it.score >= least]:
+        others = [rows[it.first : it.last + 1, it.hypothesis] for it in surest]
+        found = _renditions(query, rows, (fits + query.fits(rows, others)) / 2 + contrasts, top)
     return [
         Place(
-            int(number_at[steps[it][0]]),
-            *time[steps[it][[0, -1]]].round(3).tolist(),
-            round(float(scores[it]), 4),
+            int(number_at[first]), round(float(time[first]), 3), round(float(time[last]), 3), round(score, 4)
         )
-        for it in np.argsort(-scores, kind="stable")[:top]
+        for first, last, _, score in found[:top]
     ]
+
+
+def _renditions(query: Query, rows: np.ndarray, fits: np.ndarray, top: int) -> list[Rendition]:
+    """Best first, in `embedded` rows that begin with the example's own. `fits` is overwritten."""
+    config, raised, length = query.config, any_raised(rows), len(query.rows)
+    (perfect,) = spot(fits[:length], raised[:length], query.duration, 1, config).score
+    fits[:length] = -np.inf
+    excerpt_at, found = np.cumsum(np.isinf(fits[:, 0, 0])), []
+    for first, stop, way, score in zip(
+        *spot(fits, raised, query.duration, config.compared + 2 * top, config), strict=True
+    ):
+        first, last = (first + np.flatnonzero(raised[first:stop])[[0, -1]]).tolist()
+        found.append(Rendition(first, last, int(way), float(score / max(perfect, 1.0))))
+    found = _merged(found, excerpt_at, config.longest_merged * length, config.merged_share)
+    if not (best := found[: config.compared]):
+        return []
+    embeddings = rows[..., WIDTH : WIDTH + query.encoder.width]
+    vectors = np.array([pooled(embeddings[first : last + 1, way, None])[0] for first, last, way, _ in best])
+    scores = _diffused(np.array([it.score for it in best]), vectors, config).tolist()
+    found[: len(best)] = [it._replace(score=score) for it, score in zip(best, scores, strict=True)]
+    return sorted(found, key=lambda it: -it.score)
+
+
+def _merged(found: list[Rendition], excerpt_at: np.ndarray, longest: float, share: float) -> list[Rendition]:
+    """Each repeat of a sign's movement matches too. Good neighbours that fit into `longest` steps are one."""
+    kept: list[Rendition] = []
+    owner = np.full(len(excerpt_at), -1)
+    for piece in found:
+        if owner[piece.first] >= 0:  # It lies between two that were merged.
+            continue
+        before, after = (
+            owner[max(piece.last - int(longest), 0) : piece.first],
+            owner[piece.last : piece.first + int(longest)],
+        )
+        for index in sorted([*before[before >= 0][-1:], *after[after >= 0][:1]]):
+            better = kept[index]
+            first, last = min(piece.first, better.first), max(piece.last, better.last)
+            if (
+                last - first < longest
+                and excerpt_at[first] == excerpt_at[last]
+                and piece.score > share * better.score
+            ):
+                kept[index] = better._replace(first=first, last=last)
+                owner[first : last + 1] = index
+                break
+        else:
+            owner[piece.first : piece.last + 1] = len(kept)
+            kept.append(piece)
+    return kept
 
 
 def _joined(parts: Sequence[np.ndarray]) -> np.ndarray:
@@ -92,7 +144,8 @@ def _diffused(scores: np.ndarray, vectors: np.ndarray, config: SearchConfig) -> 
     cosines = (vectors @ vectors.T - np.eye(len(vectors))).clip(min=0)
     least = np.sort(cosines, axis=1)[:, -config.neighbours :][:, :1]
     weights = config.diffusion * np.where(cosines >= least, cosines**3, 0)
-    return np.linalg.solve(np.diag(1 + weights.sum(axis=1)) - weights, scores)
+    diffused = np.linalg.solve(np.diag(1 + weights.sum(axis=1)) - weights, scores)
+    return diffused + config.own_share * (scores - diffused)
 
 
 def _unit(vectors: np.ndarray) -> np.ndarray:

@@ -64,7 +64,7 @@ def _head(results: tuple[Any, ...], nose_and_ears: list[int], *fields: str) -> n
 
 def _points(landmarks: Any) -> np.ndarray:
     """(points, 3) of a protobuf or a list of landmarks. Of a list with one for each person, the first."""
-    listed = getattr(landmarks, "landmark", landmarks) or ()
+    listed: Any = getattr(landmarks, "landmark", landmarks) or []
     if len(listed) and not hasattr(listed[0], "x"):
         return _points(listed[0])
     return np.array([(it.x, it.y, it.z) for it in listed], float)

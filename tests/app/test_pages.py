@@ -26,7 +26,7 @@ def browser():
     as_root = ["no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     for flag in ("headless", "disable-gpu", "disable-quic", "disable-component-update", *as_root):
         options.add_argument(f"--{flag}")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as chromium:
         yield chromium
 

@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from acted_signs import recording, rest, signed, story
+from acted_signs import pose, recording, rest, signed, story
 
 import signtrellis
 from signtrellis.app.searching.config import SearchConfig
@@ -30,6 +30,14 @@ def test_the_sign_comes_first_with_tight_times(seconds, options, mirror):
     assert (best.start, best.end) == pytest.approx((34 / 15, (33 + len(sign)) / 15), abs=0.3)
     assert best.score > 0.5 and all(best.score > it.score + 0.2 for it in others)
     assert all(one.end < other.start for one, other in pairwise(sorted(hits, key=lambda it: it.start)))
+
+
+def test_a_repeated_movement_is_one_place_and_a_repeated_sign_is_two():
+    example = recording(rest(1), pose("yes", 0.8) * 4, rest(1))
+    interrupted = recording(rest(1), pose("yes", 0.8) * 2, pose("peace", 0.5), pose("yes", 0.8) * 2, rest(1))
+    assert [it[1:3] for it in signtrellis.search(example, interrupted)] == [pytest.approx((1, 4.7), abs=0.3)]
+    twice = signtrellis.search(QUERY, story("hello", "hello", gap=0.1), top=2)
+    assert sorted(it.start for it in twice) == pytest.approx([0.5, 1.9], abs=0.2)
 
 
 def test_a_short_shortlist_keeps_the_best_places_of_all_inputs():
@@ -62,6 +70,8 @@ def test_real_signs_are_found(corpora):
     training, test = next(load_corpus("dgs30").folds(1))
     queries, test = first_signs(training, 6), first_signs(test, 15, takes=4)
     stream, bounds = joined(test)
-    firsts = [signtrellis.search(it.recording, stream, top=1)[0] for it in queries]
+    hits = [signtrellis.search(it.recording, stream, top=50) for it in queries]
+    assert all(one[2] < other[1] for own in hits for one, other in pairwise(sorted(own)))
+    firsts = [own[0] for own in hits]
     found = [test[np.searchsorted(bounds, (it.start + it.end) / 2) - 1].signs for it in firsts]
     assert sum(signs == it.signs for signs, it in zip(found, queries, strict=True)) >= 4
