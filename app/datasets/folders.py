@@ -101,8 +101,9 @@ def _label(data: Path, places: Places, on_error: OnError) -> tuple[list[Clip], s
         return _label_by_name(data, loose, on_error)
 
     # Each top folder has one vote, so that a pile of discarded takes doesn't decide.
-    shallowest = [min(len(it) for it in places.values() if it[:1] == (top,)) for top in tops]
-    depth = min(Counter(shallowest).items(), key=lambda it: (-it[1], it[0]))[0]
+    branches, clips_at = set(places.values()), Counter(map(len, places.values()))
+    votes = Counter(min(len(it) for it in branches if it[:1] == (top,)) for top in tops)
+    depth = max(votes, key=lambda it: (votes[it], clips_at[it], -it))
     places = _at_depth(places, depth)
     levels = [set(names) for names in zip(*places.values(), strict=True)]
     if len(tops) > 1 and all(map(is_container, tops)):

@@ -41,6 +41,20 @@ _VARIANTS = {
     "fast",
     "slow",
 }
+_GIVEN_NAMES = {
+    "april",
+    "art",
+    "autumn",
+    "grace",
+    "hope",
+    "joy",
+    "june",
+    "mark",
+    "may",
+    "rob",
+    "rose",
+    "will",
+}
 _CAMERA = r"mvi|mov|dsc[fn]?|pxl|win|gopr|gx|screenshot|output|(?:whatsapp|screen) .*"
 
 
@@ -103,4 +117,4 @@ def _common_signs() -> set[str]:
 
     starter = Contents(Path(models.__file__).with_name("asl2000.model"), "model")
     # Single letters are as often people's codes as signs.
-    return {folded(sign) for sign in starter.field("names", list) if len(sign) > 1} - _VARIANTS
+    return {folded(sign) for sign in starter.field("names", list) if len(sign) > 1} - _VARIANTS - _GIVEN_NAMES

@@ -39,7 +39,7 @@ LAYOUTS = {
     "sign_signer": crossed("{sign}_{who}_1.mp4"),
     "signer_sign": crossed("{who}-{sign}.mp4"),
     "signer/sign": crossed("{who}/{sign}/1.mp4"),
-    "signer/sign in another language": crossed("{who}/{sign}/1.mp4", signs=("žuta", "plava")),
+    "signer/sign in another language": crossed("{who}/{sign}/1.mp4", ("Mark", "Will"), ("žuta", "plava")),
     "sign/signer": crossed("{sign}/{who}/1.mp4"),
     "signer/name": crossed("{who}/{sign}_1.mp4"),
     "coded signer/number": crossed("{who}/{sign}/a.mp4", ("user_1", "user_2"), ("1", "2")),
@@ -75,6 +75,11 @@ def test_pictures_beside_videos_are_not_clips(tmp_path):
 def test_a_test_split_with_no_labels_is_left_out(tmp_path, caplog):
     assert read(tmp_path, ["train/a/1.mp4", "test/1.mp4"]) == {"train/a/1.mp4": "a::train"}
     assert "its test split hold no signs" in caplog.text
+
+
+def test_a_folder_of_examples_does_not_outweigh_the_data_set(tmp_path):
+    names = {"Dataset/0/a.jpg": "0", "Dataset/1/a.jpg": "1"}
+    assert read(tmp_path, [*names, "Examples/a.jpg"]) == names
 
 
 def test_a_stray_test_folder_is_not_a_split(tmp_path, caplog):
