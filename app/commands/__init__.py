@@ -48,7 +48,8 @@ class Commands(click.Group):
         except SigntrellisError as error:
             raise click.ClickException(printable(str(error))) from error
         except click.UsageError as error:
-            error.message = without_secrets(error.message)
+            if (message := without_secrets(error.format_message())) != error.format_message():
+                raise click.UsageError(message, error.ctx) from None
             raise
         except BrokenPipeError:
             raise  # The reader has had enough: click ends quietly.

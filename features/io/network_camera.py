@@ -7,13 +7,15 @@ from contextlib import suppress
 import av
 import numpy as np
 from av.container import InputContainer
-from av.error import FFmpegError, HTTPForbiddenError, HTTPUnauthorizedError, InvalidDataError
+from av.error import ExitError, FFmpegError, HTTPForbiddenError, HTTPUnauthorizedError, InvalidDataError
 from av.video.reformatter import VideoReformatter
 
 from .address import SCHEMES, StreamAddress
+from .feed import FeedConfig
 from .pyav import to_bgr
 
-_TIMEOUT_SECONDS = 5.0
+# To connect, and to read. A read that times out may give a last, stale picture, so the feed gives up first.
+_TIMEOUT_SECONDS = (5.0, 2 * FeedConfig.silence)
 _OPTIONS = {
     # A playlist that the server sends may not lead FFmpeg to this computer's files.
     "protocol_whitelist": ",".join([*SCHEMES, "tls", "rtp", "udp", "crypto", "httpproxy"]),
@@ -62,7 +64,8 @@ def _decode(container: InputContainer) -> Iterator[np.ndarray | None]:
         with suppress(InvalidDataError):  # A damaged picture, or one before the first keyframe.
             for frame in packet.decode():
                 assert isinstance(frame, av.VideoFrame)
-                if container.format.name == "hls":  # It comes in segments of several seconds.
+                # HLS comes in segments of several seconds.
+                if container.format.name == "hls" and frame.time is not None:
                     now = time.monotonic()
                     origin = origin if origin and abs(origin + frame.time - now) < 1 else now - frame.time
                     time.sleep(max(origin + frame.time - now, 0))
@@ -77,5 +80,5 @@ def _explain(error: FFmpegError) -> str:
         )
     if isinstance(error, InvalidDataError):
         return _NO_VIDEO
-    cause = "no answer" if isinstance(error, av.error.ExitError) else error.strerror
+    cause = "no answer" if isinstance(error, ExitError) else error.strerror
     return f"can't be reached ({cause}). Check the address, and that the camera is on and on this network"

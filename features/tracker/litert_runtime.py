@@ -10,7 +10,7 @@ class LiteRtNetwork:
     """A `runtime.Backend`."""
 
     def __init__(self, weights: bytes) -> None:
-        self._mean, self._std = np.float32(stated_normalisation(weights) or UNIT_RANGE)
+        self._mean, self._std = stated_normalisation(weights) or UNIT_RANGE
         self._interpreter = Interpreter(model_content=weights, num_threads=1)
         self._interpreter.allocate_tensors()
         self._input = self._interpreter.get_input_details()[0]["index"]

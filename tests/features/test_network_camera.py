@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from itertools import islice
 
 import numpy as np
+import psutil
 import pytest
 from drawn_hand import sign_pictures, write_video
 from running import Running, run
@@ -58,6 +59,23 @@ def test_a_camera_that_restarts_is_regained_after_a_gap(camera, capfd):
     assert after.image == pytest.approx(BLUE, abs=8)
     assert after.time - before.time > 1
     assert capfd.readouterr() == ("", "")
+
+
+def test_a_camera_that_freezes_is_lost_and_regained():
+    told = []
+    with (
+        rtsp_camera(free_port(), [RED]) as address,
+        open_source(StreamAddress(address), tell=lambda _, good: told.append(good)) as source,
+    ):
+        frames = iter(source)
+        (server,) = (child for child in psutil.Process().children() if child.name() == "mediamtx")
+        server.suspend()
+        try:
+            assert any(told for _ in islice(frames, 600))
+        finally:
+            server.resume()
+        assert next_frame(frames).image == pytest.approx(RED, abs=8)
+    assert told == [False, True]
 
 
 @pytest.mark.parametrize("camera", [http_camera, rtsp_camera])
