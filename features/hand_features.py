@@ -15,8 +15,9 @@ VERSION = 1
 """Models record which description they were trained on."""
 
 _TIPS = (4, 8, 12, 16, 20)
-_BONE_ROOTS = (0, 1, 2, 3, 0, 5, 6, 7, 0, 9, 10, 11, 0, 13, 14, 15, 0, 17, 18, 19)
-_BONE_LENGTHS = np.array(
+BONE_ROOTS = (0, 1, 2, 3, 0, 5, 6, 7, 0, 9, 10, 11, 0, 13, 14, 15, 0, 17, 18, 19)
+"""Bone `i` goes from this point to point `i + 1`."""
+BONE_LENGTHS = np.array(
     [
         (0.36, 0.38, 0.3, 0.25),
         (1.0, 0.4, 0.24, 0.2),
@@ -25,6 +26,7 @@ _BONE_LENGTHS = np.array(
         (0.85, 0.32, 0.2, 0.17),
     ]
 )
+"""Of a standard hand, in hand sizes, by finger."""
 _SPANS = np.array(
     [(a, b) for a in _TIPS for b in _TIPS if a < b]
     + [(0, tip) for tip in _TIPS]
@@ -91,7 +93,7 @@ def hand_from(numbers: np.ndarray, size: float) -> np.ndarray:
     """The 21 points, as x + iy, of a right hand of the given size that has about these numbers."""
     vectors = numbers[_LOCATION : _LOCATION + 2 * _SHAPE_VECTORS].astype(float).view(complex)
     bones, tips = vectors[2:22].reshape(5, 4), vectors[23::3]
-    fingers = np.cumsum(bones * _BONE_LENGTHS, axis=1)
+    fingers = np.cumsum(bones * BONE_LENGTHS, axis=1)
     fingers -= (palm := fingers[1:, 0].sum() / 5)
     # Directions say nothing of foreshortening, so each finger is bent to end where its tip was.
     fingers += (tips - fingers[:, -1])[:, None] * np.linspace(0, 1, 4)
@@ -133,7 +135,7 @@ def _put_handshape(motion: np.ndarray, usual_size: float, row: np.ndarray) -> No
     for vector in (palm_velocity, palm_lead):
         at = _put(row, at, _rooted(vector))
     for bone in range(21):
-        vector = hand[bone + 1] - hand[_BONE_ROOTS[bone]] if bone < 20 else hand[5] - hand[17]
+        vector = hand[bone + 1] - hand[BONE_ROOTS[bone]] if bone < 20 else hand[5] - hand[17]
         at = _put(row, at, vector / (abs(vector) + 0.05 * size))
     for tip in _TIPS:
         at = _put(row, at, (hand[tip] - palm) / size)

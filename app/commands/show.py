@@ -57,11 +57,11 @@ def show(sign: str | None, model_name: str, output: Path | None, overwrite: bool
         sign = known_sign(normalise_sign(sign), signs)
     if output:
         check_outputs([output], [locate_model(model_name)], overwrite=overwrite)
-        write_gif(output, Animation(sign, model.mean_poses(sign)))
+        write_gif(output, Animation(sign, model.demonstration(sign)))
         tell(f"Wrote {output}")
     else:
         with suppress(KeyboardInterrupt):
-            play(signs, sign, model.mean_poses)
+            play(signs, sign, model.demonstration)
 
 
 def _list(signs: list[str], model_name: str, credit: str) -> None:

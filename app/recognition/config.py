@@ -49,11 +49,24 @@ class MirrorConfig:
 
 
 @dataclass(frozen=True)
+class VariantConfig:
+    """How a sign's clips become demonstrations."""
+
+    same_variant: float = 0.6  # the least cosine between the exemplars of two clips of one variant
+    same_bones: float = 0.7  # the same for their bones' directions, in a model without an encoder
+    most_averaged: int = 8  # clips of a variant
+    bandwidth: float = 0.5  # hand sizes, over all bones; hands that differ by much more are not averaged
+    most_stretch: float = 1.25  # the factor by which a bone may change, to give a standard hand
+    least_shown: float = 0.45  # how often a hand must be raised to be drawn, as a share of the other's
+
+
+@dataclass(frozen=True)
 class TrainingConfig:
     # The settings of a new model. One that is added to keeps its own.
     model: ModelConfig = ModelConfig(stream_weight=0.65, outlier_cost=1.0)
     model_without_encoder: ModelConfig = ModelConfig(outlier_cost=2.0)
     mirror: MirrorConfig = MirrorConfig()
+    variants: VariantConfig = VariantConfig()
     min_steps: int = 2  # with a raised hand, for each sign of a clip
     min_dominance: float = 0.15  # of the left hand, for a training clip to be tried in the mirror
     garbage_steps: int = 30  # of background footage, for each garbage model

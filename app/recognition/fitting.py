@@ -21,6 +21,10 @@ class Utterance(NamedTuple):
 
     rows: np.ndarray
     chains: tuple[int, ...]
+    times: np.ndarray = np.zeros(0)
+    """(steps,) on the clock of the recording. Only demonstrations need them."""
+    mirrored: bool = False
+    """Whether the rows are those of the recording's mirror image."""
 
 
 def _training_set(vocabulary: SignModels, utterances: Sequence[Utterance]) -> TrainingSet:
@@ -75,6 +79,8 @@ def force_align(vocabulary: SignModels, sentence: Utterance) -> list[Utterance]:
         lambda steps, columns: emission.log_likelihoods(prepared[steps], columns)
     )
     return [
-        Utterance(sentence.rows[first : last + 1], (int(word),))
+        Utterance(
+            sentence.rows[first : last + 1], (int(word),), sentence.times[first : last + 1], sentence.mirrored
+        )
         for word, first, last in word_segments(network, path)
     ]

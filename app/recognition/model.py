@@ -55,6 +55,11 @@ class Model:
         """The sign as a right-handed signer would make it, from its states' means."""
         return mean_poses(self.vocabulary, self.chain(sign))
 
+    def demonstration(self, sign: str) -> Recording:
+        """The sign's commonest variant, right-handed. A model from release 0.1.0 has only `mean_poses`."""
+        variants = self.vocabulary.demonstrations.of(self.chain(sign))
+        return self.vocabulary.demonstrations.recording(variants[0]) if variants else self.mean_poses(sign)
+
     def renamed(self, old: str, new: str) -> Self:
         """A copy in which the sign `old` is called `new`."""
         names = list(self.vocabulary.names)

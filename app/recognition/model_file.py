@@ -21,6 +21,7 @@ from .container import (
     read_moments,
     write_contents,
 )
+from .demonstrations import POSES, Demonstrations
 from .exemplars import PARTS, Exemplars
 from .model import Model
 from .observations import stream_layout
@@ -88,6 +89,7 @@ def save_model(model: Model, path: str | Path) -> None:
         arrays["exemplars"], arrays["exemplar_chains"] = vocabulary.exemplars
     if vocabulary.handicaps.any():
         arrays["handicaps"] = vocabulary.handicaps
+    arrays |= {f"variant_{name}": it for name, it in vocabulary.demonstrations._asdict().items()}
     write_contents(path, "model", header, arrays)
 
 
@@ -160,6 +162,21 @@ def _read_exemplars(contents: Contents, n_chains: int, width: int) -> Exemplars:
     return Exemplars(vectors, contents.array("exemplar_chains", (count,), 0, n_chains - 1).astype(int))
 
 
+def _read_demonstrations(contents: Contents, n_chains: int) -> Demonstrations:
+    if not any(name.startswith("variant_") for name in contents.arrays):
+        return Demonstrations.empty()
+    count = np.size(contents.arrays.get("variant_chains", 0))
+    return Demonstrations(
+        contents.array("variant_chains", (count,), 0, n_chains - 1).astype(int),
+        contents.array("variant_clips", (count,), 1).astype(int),
+        contents.array("variant_faces", (count,), 0).astype(int),
+        contents.array("variant_scatter", (count,), 0).astype(int),
+        contents.array("variant_steps", (count,), 2, 1e6).astype(int),
+        contents.array("variant_wrists", (count, 2, 2, POSES), -32_767, 32_767).astype(np.int16),
+        contents.array("variant_bones", (count, 2, 20, 3, POSES), -127, 127).astype(np.int8),
+    )
+
+
 def _read_vocabulary(contents: Contents) -> SignModels:
     names = contents.field("names", list)
     signs = [name for name in names if name != BACKGROUND]
@@ -191,8 +208,19 @@ def _read_vocabulary(contents: Contents) -> SignModels:
     exemplars = _read_exemplars(contents, len(names), layout.embedding_width)
     contents.arrays.setdefault("handicaps", np.zeros(len(names)))
     handicaps = contents.array("handicaps", (len(names),), 0, 100)
+    demonstrations = _read_demonstrations(contents, len(names))
     vocabulary = SignModels(
-        tuple(names), lengths, examples, one_way, statistics, prior, config, encoder, exemplars, handicaps
+        tuple(names),
+        lengths,
+        examples,
+        one_way,
+        statistics,
+        prior,
+        config,
+        encoder,
+        exemplars,
+        demonstrations,
+        handicaps,
     )
     try:
         with np.errstate(all="raise", under="ignore"):

@@ -9,7 +9,7 @@ import numpy as np
 
 from ...features import hand_features
 from ...features.encoder import Encoder
-from ...features.geometry import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE
+from ...features.geometry import FACE_WIDTH_IN_HANDS
 from ...features.normalise import RATE
 from ...features.recording import Recording
 from ...hmm.emissions.lda import Moments
@@ -21,10 +21,9 @@ from ...hmm.topology import Topology
 from ...hmm.word_graph import WordGraph
 from ..types import BACKGROUND
 from .config import ModelConfig
+from .demonstrations import Demonstrations, drawn_signer
 from .exemplars import PARTS, Exemplars
 from .observations import HANDSHAPE_STREAMS, PAIR_STREAM, movement, stream_layout
-
-_FACE_WIDTH = 0.16  # in image heights, of the signer that `mean_poses` draws
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +42,7 @@ class SignModels:
     config: ModelConfig
     encoder: Encoder | None
     exemplars: Exemplars
+    demonstrations: Demonstrations
     handicaps: np.ndarray
     """(chains,) log odds against a sign that a later signer showed; see `adaptation`."""
 
@@ -60,6 +60,7 @@ class SignModels:
             config,
             encoder,
             exemplars,
+            Demonstrations.empty(),
             none.astype(float),
         )
 
@@ -140,6 +141,7 @@ class SignModels:
             one_way=self.one_way[chains],
             handicaps=self.handicaps[chains],
             exemplars=self.exemplars.only(chains),
+            demonstrations=self.demonstrations.only(chains),
             statistics=self.statistics.rearranged(np.concatenate([self.states(index) for index in chains])),
         )
 
@@ -194,8 +196,7 @@ def mean_poses(vocabulary: SignModels, chain: int) -> Recording:
         shown = presence >= 0.3 * presence.max()
         rows = statistics.means[states[shown], columns]
         poses = np.array([hand_features.hand_from(row, 1 / FACE_WIDTH_IN_HANDS) for row in rows])
-        poses = NOMINAL_NOSE + _FACE_WIDTH * (-poses.conj() if side else poses)
+        poses = -poses.conj() if side else poses
         moving = np.stack([np.interp(steps, middles[shown], point) for point in poses.T], axis=1)
         hands[:, side, :, 0], hands[:, side, :, 1] = np.real(moving), np.imag(moving)
-    face = np.tile([NOMINAL_NOSE.real, NOMINAL_NOSE.imag, _FACE_WIDTH], (len(steps), 1))
-    return Recording(steps / RATE, hands, face)
+    return drawn_signer(steps / RATE, hands)

@@ -17,9 +17,10 @@ from .exemplars import Exemplars, pooled
 from .fitting import Utterance, expected_statistics, flat_start, force_align
 from .handedness import MirrorPosterior, hand_dominance
 from .model import Model, TrainingPrior, clip_digest
-from .observations import any_raised, embedded_clips, mirrored, observe, trimmed
+from .observations import any_raised, embedded_clips, mirrored, timed_rows
 from .pretrained import rescoring_weights, shipped_encoder, shipped_prior
 from .sign_models import SignModels
+from .variants import demonstrate
 
 _MOST_PAIRS_NAMED = 5
 _ENOUGH_CLIPS = 1000
@@ -67,7 +68,7 @@ def train_model(
     dominance = sum(hand_dominance(it.rows) for it in utterances)
     left_handed = mirror.updated(mirror.log_likelihood_ratio(dominance=dominance)).log_odds > 0
     if left_handed:
-        utterances = [it._replace(rows=mirrored(it.rows)) for it in utterances]
+        utterances = [it._replace(rows=mirrored(it.rows), mirrored=True) for it in utterances]
     utterances = _all_right_handed(earlier, utterances, config)
     report(0.25)
     rows = embedded_clips([it.rows for it in utterances], earlier.encoder)
@@ -76,12 +77,13 @@ def train_model(
     aligner = flat_start(earlier, utterances, config)
     digests = [clip_digest(example.recording) for example in examples]
     # A sentence may come again for one sign that was removed or corrected. Its other signs don't count twice.
-    clips = [
-        clip
+    cut = [
+        (clip, examples[source].recording)
         for utterance, source in zip(utterances, sources, strict=True)
         for clip in force_align(aligner, utterance)
         if earlier.names[clip.chains[0]] not in base.clips.get(digests[source], ())
     ]
+    clips, recordings = [clip for clip, _ in cut], [recording for _, recording in cut]
     learned = dict(base.clips)
     for source in sources:
         learned[digests[source]] = learned.get(digests[source], frozenset()).union(examples[source].signs)
@@ -92,9 +94,10 @@ def train_model(
     one_way = vocabulary.one_way | np.isin(vocabulary.names, images)
     confusable = confusable_pairs(vocabulary, sorted({clip.chains[0] for clip in clips}), config)
     images = [pair for pair in images if not all(earlier.one_way[earlier.chain_of_sign[it]] for it in pair)]
+    demonstrations = demonstrate(earlier, clips, recordings, config.variants)
     model = replace(
         base,
-        vocabulary=replace(vocabulary, one_way=one_way),
+        vocabulary=replace(vocabulary, one_way=one_way, demonstrations=demonstrations),
         left_handed=left_handed,
         sentences=base.sentences + tuple(examples[n].signs for n in sources if len(examples[n].signs) > 1),
         clips=learned,
@@ -157,13 +160,14 @@ def training_data(examples: Sequence[Example], start: SignModels, config: Traini
     """Turn the examples that show a raised hand into utterances, for adding to `start`."""
     usable, background, notes = [], [], []
     for number, example in enumerate(examples):
-        rows = trimmed(observe(example.recording))
-        shown = rows[any_raised(rows)]
+        times, rows = timed_rows(example.recording)
+        shown = np.flatnonzero(any_raised(rows))
         if example.signs == (BACKGROUND,):
             pieces = np.array_split(shown, max(round(len(shown) / config.garbage_steps), 1))
-            background += [(number, piece) for piece in pieces if len(piece) >= config.min_steps]
+            background += [(number, rows[it], times[it]) for it in pieces if len(it) >= config.min_steps]
         elif len(shown) >= config.min_steps * len(example.signs):
-            usable.append((number, rows if len(example.signs) == 1 else shown))
+            steps = slice(shown[0], shown[-1] + 1) if len(example.signs) == 1 else shown
+            usable.append((number, rows[steps], times[steps]))
         else:
             cause = (
                 "no hand was raised for long enough" if example.recording.shows_hand else "no hand was seen"
@@ -171,7 +175,7 @@ def training_data(examples: Sequence[Example], start: SignModels, config: Traini
             notes.append(f"{example.name}: left out, because {cause}.")
 
     durations: dict[str, list[float]] = {}
-    for number, rows in usable:
+    for number, rows, _ in usable:
         for sign in examples[number].signs:
             durations.setdefault(sign, []).append(len(rows) / len(examples[number].signs))
     labelled = {sign for example in examples for sign in example.signs}
@@ -185,14 +189,17 @@ def training_data(examples: Sequence[Example], start: SignModels, config: Traini
     new = sorted(durations.keys() - set(start.names))
     chosen = np.linspace(0, len(background) - 1, min(len(background), config.max_garbage_models)).astype(int)
     garbage = [background[index] for index in chosen]
-    usual = [*(float(np.median(durations[sign])) for sign in new), *(len(rows) for _, rows in garbage)]
+    usual = [*(float(np.median(durations[sign])) for sign in new), *(len(rows) for _, rows, _ in garbage)]
     vocabulary = start.extended([*new, *[BACKGROUND] * len(garbage)], usual)
     utterances = [
-        Utterance(rows, tuple(vocabulary.chain_of_sign[sign] for sign in examples[n].signs))
-        for n, rows in usable
+        Utterance(rows, tuple(vocabulary.chain_of_sign[sign] for sign in examples[n].signs), times)
+        for n, rows, times in usable
     ]
-    utterances += [Utterance(rows, (n,)) for n, (_, rows) in enumerate(garbage, len(start.names) + len(new))]
-    return TrainingData(vocabulary, utterances, [number for number, _ in usable + garbage], notes)
+    utterances += [
+        Utterance(rows, (n,), times)
+        for n, (_, rows, times) in enumerate(garbage, len(start.names) + len(new))
+    ]
+    return TrainingData(vocabulary, utterances, [number for number, *_ in usable + garbage], notes)
 
 
 def with_clips(
@@ -236,6 +243,6 @@ def _all_right_handed(
         posterior = prior.updated(
             prior.log_likelihood_ratio((image - plain) / vocabulary.config.stream_weight)
         )
-        return clip._replace(rows=rows[:, int(posterior.log_odds > 0)])
+        return clip._replace(rows=rows[:, 1], mirrored=not clip.mirrored) if posterior.log_odds > 0 else clip
 
     return [likelier(it) if doubted else it for it, doubted in zip(utterances, suspect, strict=True)]
