@@ -128,7 +128,7 @@ def precision(corpus: str, most_queries: int | None) -> None:
 
 
 def speed() -> None:
-    """An hour in which a hand is nearly always raised, as six files. Times are the best of three."""
+    """An hour in which a hand is nearly always raised, as six files. Best of three, on one core."""
     examples = load_corpus("webcam").examples
     stream = joined(examples)[0]
     with tempfile.TemporaryDirectory() as folder:
@@ -136,7 +136,7 @@ def speed() -> None:
         paths = [Path(folder, f"{part}.npz") for part in range(6)]
         for part, path in enumerate(paths):
             stream.between(600 * part, 600 * (part + 1)).save(path)
-        command = [sys.executable, "-m", "signtrellis", "search", query, *paths]
+        command = [sys.executable, "-m", "signtrellis", "search", query, *paths, "--jobs", "1"]
         runs = {
             "signtrellis.search": lambda: signtrellis.search(query, paths),
             "the command": lambda: subprocess.run(command, check=True, capture_output=True),

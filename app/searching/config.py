@@ -12,7 +12,7 @@ class SearchConfig:
     mirror_cost: float = 3.0  # for reading the footage in a mirror
     contrast_weight: float = 10.0  # scales the cosine of features that are standardised over the footage
     shortlist: int = 7500  # steps of footage that the encoder reads, at least
-    context: int = 8  # steps kept on each side of a shortlisted place
+    context: int = 8  # steps kept on each side of a shortlisted place, at least
     coarse_share: float = 0.5  # of the costs, in the first pass, whose log-likelihoods lack the embedding's
     compared: int = 150  # of the best places, which are compared with each other
     neighbours: int = 8  # of each of them

@@ -44,6 +44,8 @@ class Query:
         self.n_states = int(self._coarse.lengths[0])
         self.duration = len(self.rows) / self.n_states
         """Of a state, in steps."""
+        self.context = max(config.context, len(self.rows) // 2)
+        """Steps on each side of a place. Enough to leave no hole between two pieces of one rendition."""
 
     def coarse_fits(self, rows: np.ndarray) -> np.ndarray:
         """(steps, 2, states) log-likelihood ratios of (steps, 2 mirror hypotheses, features) rows."""

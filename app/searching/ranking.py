@@ -35,7 +35,7 @@ class Rendition(NamedTuple):
 
 def budget_for(query: Query, top: int) -> int:
     """The steps to shortlist: room for twice as many places as are wanted."""
-    return max(query.config.shortlist, 2 * top * (len(query.rows) + 2 * query.config.context))
+    return max(query.config.shortlist, 2 * top * (len(query.rows) + 2 * query.context))
 
 
 def search_recordings(query: Query, recordings: Iterable[Recording], top: int) -> list[Place]:

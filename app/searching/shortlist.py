@@ -42,7 +42,7 @@ def excerpts_of(query: Query, budget: int, recording: Recording) -> list[Excerpt
     places = spot(np.concatenate(fits), any_raised(rows), query.duration, budget, config)
     promise = np.full(len(rows), -np.inf)
     for first, stop, _, score in reversed(list(zip(*places, strict=True))):
-        promise[max(first - config.context, 0) : stop + config.context] = score
+        promise[max(first - query.context, 0) : stop + query.context] = score
     return [it for _, it in _best([(0, Excerpt(time, rows, promise))], budget)]
 
 

@@ -75,6 +75,13 @@ def test_each_camera_gets_its_own_tiers():
     assert [it["sign"] for it in objects("transcribe talk.eaf -m my.model --video B")] == ["yes"]
 
 
+def test_a_video_is_found_in_a_sibling_folder():
+    story("yes").save("corpus/video/moved.npz")
+    Path("corpus/eaf").mkdir()
+    write_annotated("corpus/eaf/1.eaf", "moved.mp4")
+    assert [it["sign"] for it in objects("transcribe corpus/eaf/1.eaf -m my.model")] == ["yes"]
+
+
 @pytest.mark.parametrize(
     ("line", "fault"),
     [
