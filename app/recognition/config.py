@@ -56,6 +56,7 @@ class VariantConfig:
     same_bones: float = 0.7  # the same for their bones' directions, in a model without an encoder
     most_averaged: int = 8  # clips of a variant
     bandwidth: float = 0.5  # hand sizes, over all bones; hands that differ by much more are not averaged
+    slow: float = 2.0  # poses, the deviation of a Gaussian; what changes faster follows one clip
     most_stretch: float = 1.25  # the factor by which a bone may change, to give a standard hand
     least_shown: float = 0.45  # how often a hand must be raised to be drawn, as a share of the other's
 

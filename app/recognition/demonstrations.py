@@ -11,7 +11,7 @@ from ...features.geometry import NOMINAL_NOSE
 from ...features.normalise import RATE
 from ...features.recording import Recording
 
-POSES = 20
+POSES = 28
 MOST_VARIANTS = 3  # of a sign
 UNIT = 0.01  # face widths
 FACE_WIDTH = 0.16  # in image heights, of the signer who is drawn

@@ -105,23 +105,22 @@ def _poses(clip: Utterance, recording: Recording) -> _Poses:
 
 def _averaged(clips: _Poses, config: VariantConfig) -> tuple[np.ndarray, ...]:
     """From (variants, clips) batches, the fields of `Demonstrations` after `clips`."""
+    clips = _clearest_first(clips, config)
     wrists, bones, shown = _aligned(clips)
     weights = _mode_weights(bones, shown, config)
     # Averaging shortens a bone that points different ways, so its length is averaged apart from that.
-    lengths = _blended(np.linalg.norm(bones, axis=-1, keepdims=True), weights)
-    bones = _blended(bones, weights)
+    lengths = _blended(np.linalg.norm(bones, axis=-1, keepdims=True), weights, shown, config).clip(min=0)
+    bones = _blended(bones, weights, shown, config)
     bones *= _standardised(lengths, config) / (np.linalg.norm(bones, axis=-1, keepdims=True) + 1e-6)
-    if shown.shape[1] == 1:  # Nothing else takes the detail out of a lone clip.
-        bones = _blended(bones[:, None], weights)
 
     # Only clips with a face know where the sign is made. The others are moved there.
     faces = clips.size > 0
     placing = np.where(faces.any(axis=1, keepdims=True), faces, True)
-    typical = _blended(wrists, weights)
+    typical = _blended(wrists, weights, shown, config)
     offsets = np.einsum("vcph,vcphx->vcx", shown, wrists - typical[:, None])
     offsets /= np.maximum(shown.sum(axis=(2, 3)), 1)[..., None]
     place = np.nanmedian(np.where(placing[..., None], offsets, np.nan), axis=1)
-    wrists = _blended(wrists - offsets[:, :, None, None], weights) + place[:, None, None]
+    wrists = _blended(wrists - offsets[:, :, None, None], weights, shown, config) + place[:, None, None]
     sizes = np.where(faces, clips.size, 1 / FACE_WIDTH_IN_HANDS)
     size = (sizes * placing).sum(axis=1) / placing.sum(axis=1)
     scatter = np.sqrt((((offsets - place[:, None]) ** 2).sum(axis=2) * placing).sum(1) / placing.sum(1))
@@ -133,10 +132,28 @@ def _averaged(clips: _Poses, config: VariantConfig) -> tuple[np.ndarray, ...]:
     return (
         faces.sum(axis=1),
         (scatter * size / UNIT).round().astype(int),
-        np.maximum(np.median(clips.steps, axis=1), 2).astype(int),
+        np.maximum(clips.steps[:, 0], 2),
         np.moveaxis(wrists * scale, 1, -1).round().clip(-30_000, 30_000).astype(np.int16),
         np.moveaxis(bones * scale[..., None], 1, -1).round().clip(-127, 127).astype(np.int8),
     )
+
+
+def _clearest_first(clips: _Poses, config: VariantConfig) -> _Poses:
+    """With that clip in front which is typical, is tracked steadily, and moves a little more than most."""
+    n_variants, n_clips = clips.size.shape
+    points, shown = clips.hands[..., ::4, :2].reshape(-1, POSES, 2, 12), clips.shown.reshape(-1, POSES, 2)
+    middle = slice(POSES // 5, -POSES // 5)
+    quick = (np.linalg.norm(points - _smoothed(points, shown, config.slow), axis=3) * shown)[:, middle]
+    quick = quick.max(axis=2).reshape(n_variants, n_clips, -1) + 0.05
+    usual, seen = np.median(quick, axis=2), clips.shown.mean(axis=2).sum(axis=2)
+    costs = (
+        0.08 * np.arange(n_clips)
+        + abs(np.log(usual / np.quantile(usual, 0.75, axis=1, keepdims=True)))
+        + 0.5 * np.log(quick.max(axis=2) / usual)
+        + 2 * abs(seen - np.quantile(seen, 0.75, axis=1, keepdims=True))
+    )
+    order = np.arange(n_variants)[:, None], costs.argsort(axis=1)
+    return _Poses(*(field[order] for field in clips))
 
 
 def _standardised(lengths: np.ndarray, config: VariantConfig) -> np.ndarray:
@@ -177,11 +194,21 @@ def _mode_weights(bones: np.ndarray, shown: np.ndarray, config: VariantConfig) -
     return np.moveaxis(np.take_along_axis(likeness, modes[..., None, None], axis=3)[..., 0, :], 3, 1)
 
 
-def _blended(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """The weighted mean over clips, and a little over time, of (variants, clips, POSES, 2, ...) values."""
+def _blended(values: np.ndarray, weights: np.ndarray, shown: np.ndarray, config: VariantConfig) -> np.ndarray:
+    """The weighted mean over clips of (variants, clips, POSES, 2, ...) values, with the first clip's rhythm.
+
+    No two signers tap or wiggle in step, so a plain mean would stand still.
+    """
     weights = weights / (weights.sum(axis=1, keepdims=True) + 1e-9)
-    sums = np.einsum("vcph,vcph...->vph...", weights, values)
-    counts = weights.sum(axis=1).reshape(*sums.shape[:3], *[1] * (sums.ndim - 3))
-    for it in sums, counts:
-        it[:, 1:-1] += 0.2 * (it[:, :-2] + it[:, 2:])
-    return sums / (counts + 1e-9)
+    mean, up = np.einsum("vcph,vcph...->vph...", weights, values), shown.any(axis=1)
+    quick = values[:, 0] - _smoothed(values[:, 0], shown[:, 0], config.slow)
+    quick[~shown[:, 0]] = 0
+    return _smoothed(_smoothed(mean, up, config.slow) + quick, up, 0.5 if shown.shape[1] > 1 else 0.8)
+
+
+def _smoothed(values: np.ndarray, shown: np.ndarray, deviation: float) -> np.ndarray:
+    """(n, POSES, 2, ...) values blurred in time, over the (n, POSES, 2) poses that show the hand."""
+    lags = np.arange(POSES, dtype=np.float32) - np.arange(POSES, dtype=np.float32)[:, None]
+    kernel = np.exp(-np.minimum((lags / deviation) ** 2 / 2, 30)) * shown.swapaxes(1, 2)[:, :, None]
+    kernel /= kernel.sum(axis=3, keepdims=True) + 1e-9
+    return (kernel @ values.reshape(*shown.shape, -1).swapaxes(1, 2)).swapaxes(1, 2).reshape(values.shape)
