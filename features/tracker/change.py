@@ -13,8 +13,8 @@ from .roi import ImagePyramid, Roi
 
 class Movement(NamedTuple):
     anywhere: bool
-    apart: bool
-    """Something as thick as a hand has moved, and is not joined to a known hand as its arm would be."""
+    apart: list[np.ndarray]
+    """The corners of each change as thick as a hand that is not joined to a known hand as its arm would be."""
 
 
 def _changed_cells(before: np.ndarray, after: np.ndarray, config: TrackerConfig) -> np.ndarray:
@@ -42,12 +42,13 @@ def movement(
     """Changes thinner than `thickness` pixels are the edges of a swaying body."""
     changed = _changed_cells(before, after.thumbnail, config)
     if np.count_nonzero(changed) < 4:
-        return Movement(False, False)
+        return Movement(False, [])
     brush = np.ones((max(round(thickness * after.thumbnail_scale), 2),) * 2, np.uint8)
     thick = cv2.morphologyEx(changed.view(np.uint8), cv2.MORPH_OPEN, brush)
-    count, blobs = cv2.connectedComponents(thick)
+    count, blobs, boxes, _ = cv2.connectedComponentsWithStats(thick)
     explained = {0}.union(*(np.unique(blobs[_cells(roi, after)]).tolist() for roi in known))
-    return Movement(True, len(explained) < count)
+    corners = boxes[:, :4].reshape(-1, 2, 2).cumsum(axis=1) / after.thumbnail_scale
+    return Movement(True, [corners[blob] for blob in range(count) if blob not in explained])
 
 
 def _cells(roi: Roi, pyramid: ImagePyramid) -> tuple[slice, ...]:

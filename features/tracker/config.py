@@ -24,6 +24,7 @@ class TrackerConfig:
     dim_change_share: float = 0.2  # In a dim picture the threshold is this share of the brightness,
     least_dim_change: float = 6  # down to this.
     hand_thickness: float = 0.3  # Face widths. Thinner changes are the edges of a swaying body.
+    head_reach: float = 1.2  # Face widths from the nose. A change that lies within this is the head's own.
 
     # Searching for palms. Periods are in seconds.
     least_palm_score: float = 0.5
@@ -39,16 +40,36 @@ class TrackerConfig:
     lost_hand_seconds: float = 0.5  # For how long a hand that comes back keeps its side.
     smooth_flow: FlowLimit = FlowLimit(0.085, travel=0.15, bending=0.05, mismatch=12, worst_mismatch=30)
     held_flow: FlowLimit = FlowLimit(0.15, travel=0.08, bending=0.02, mismatch=7, worst_mismatch=14)
+    still_flow: FlowLimit = FlowLimit(0.35, travel=0.04, bending=0.012, mismatch=5, worst_mismatch=10)
     resting_flow: FlowLimit = FlowLimit(1.0, travel=0.2, bending=0.25, mismatch=20, worst_mismatch=math.inf)
     lost_joint_mismatch: float = 40.0  # Grey levels, counted for a joint that optical flow loses.
     jump_penalty: float = 6.0  # Added to a match's relative cost, per squared ROI side from the prediction.
     worst_aim: float = 0.2  # ROI sides. An ROI further off centre distorts the landmarks.
-    blurring_step: float = 0.15  # ROI sides a frame. A faster hand is blurred, and gets the lite network.
+    hopeless_presence: float = 0.1  # Below this, a second look from where the first one points is no use.
+    moving_step: float = 0.05  # ROI sides a frame. A faster hand gets the lite network,
+    blurring_step: float = 0.15  # and one faster than this is too blurred for optical flow.
+    leaving_seconds: float = 0.13  # A hand lost this soon before it would leave the picture is not sought.
+
+    # Hands that touch, and finding one by its arm. Periods are in seconds, and lengthen while looks fail.
+    touching: float = 0.6  # ROI sides between the centres.
+    covered_seconds: float = 0.45  # For how long a hand that the other hides keeps its last shape.
+    arm_change: float = 0.12  # The share of the picture around an arm whose change earns a look at the pose.
+    arm_periods: tuple[float, ...] = (0.12, 0.12, 0.25, 0.5, 1.0)
+    lowered_arm_periods: tuple[float, ...] = (0.25, 0.5, 1.0)
+    watched_search_period: float = 1.0  # Replaces `slow_search_period` while the other arm is watched.
+    least_visibility: float = 0.7  # Of a wrist.
+    sure_visibility: float = 0.9  # Of a wrist whose hand is taken to be there, even if it is mostly hidden.
+    shape_seconds: float = 2.0  # For how long the shape in which that hand was last seen stands in for it.
+    guess_seconds: float = 0.25  # After this, the arm of such a hand is looked at again.
+    arm_presence: float = 0.4  # Enough for a hand at the end of a raised arm.
+    slip_rightness: float = 0.6  # A measurement whose rightness changes by this,
+    slip_turn: float = 0.7  # and which has turned by this many radians, is of the other hand.
 
     # Telling right from left, in log odds.
     most_evidence: float = 12.0  # Bounds how long a wrong start can last.
     switch_margin: float = 2.0  # Needed to change a hand's slot.
     contradiction: float = 1.5  # Needed to say that a new hand is not the one just lost.
+    pose_evidence: float = 4.0  # For the arm at whose end the hand was found.
     arm_evidence: float = 2.5  # For a forearm well to one side of the face.
 
     # Finding faces. Periods are in seconds.

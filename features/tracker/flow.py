@@ -6,6 +6,7 @@ import numpy as np
 
 from ..io.opencv import cv2
 from .config import FlowLimit, TrackerConfig
+from .light import brightened, gain_for
 from .networks import Hand
 from .roi import ImagePyramid, Roi
 
@@ -40,7 +41,10 @@ class FlowTemplate:
         x, y, self._side, _ = hand.roi
         self._close = Roi(x, y, _PATCH_ROIS * self._side)
         self._search = Roi(x, y, _SEARCH_ROIS * self._side)
-        self._patch = self._patch_of(pyramid)
+        patch = pyramid.cut(self._close, _PATCH_SIDE, extend=True)
+        # Mismatches are in grey levels, which in the dark would all be small.
+        self._gain = gain_for(patch)
+        self._patch = self._grey(patch)
         joints = (hand.points[:, :2] - (x, y)) / self._close.side + 0.5
         self._joints = (joints * _PATCH_SIDE - 0.5).astype(np.float32)
         middle = Roi(x, y, self._search.side * _TEMPLATE_SIDE / _SEARCH_SIDE)
@@ -50,7 +54,7 @@ class FlowTemplate:
         """Each joint's step in pixels, by optical flow, to be trusted only if the residual is small."""
         joints, found, mismatch = cv2.calcOpticalFlowPyrLK(
             self._patch,
-            self._patch_of(pyramid),
+            self._grey(pyramid.cut(self._close, _PATCH_SIDE, extend=True)),
             self._joints,
             self._joints.copy(),
             winSize=(9, 9),
@@ -74,9 +78,9 @@ class FlowTemplate:
         mismatch = cv2.matchTemplate(area, self._template, cv2.TM_SQDIFF)
         shifts = (np.arange(len(mismatch)) - len(mismatch) // 2) * self._search.side / _SEARCH_SIDE
         surprise = ((shifts - expected[0]) ** 2 + (shifts[:, None] - expected[1]) ** 2) / self._side**2
-        cost = (mismatch + 1e3) * (1 + self._config.jump_penalty * surprise)
+        cost = (mismatch + 1e3 / self._gain**2) * (1 + self._config.jump_penalty * surprise)
         row, column = divmod(int(cost.argmin()), len(shifts))
         return shifts[[column, row]]
 
-    def _patch_of(self, pyramid: ImagePyramid) -> np.ndarray:
-        return cv2.cvtColor(pyramid.cut(self._close, _PATCH_SIDE, extend=True), cv2.COLOR_RGB2GRAY)
+    def _grey(self, patch: np.ndarray) -> np.ndarray:
+        return brightened(cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY), self._gain)

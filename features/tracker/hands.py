@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
+from .arms import OtherArm
 from .change import movement
 from .config import TrackerConfig
-from .networks import Face, Networks
+from .networks import Face, Hand, Networks
 from .roi import ImagePyramid, Roi
 from .signer import Signer
 from .tracks import HandTrack, assign_slots, same_hand
@@ -18,6 +19,7 @@ class Hands:
     def __init__(self, networks: Networks, signer: Signer, config: TrackerConfig) -> None:
         self.tracks: list[HandTrack] = []
         self._networks, self._signer, self._config = networks, signer, config
+        self._other_arm = OtherArm(networks, signer, config)
         self._lost: list[HandTrack] = []
         self._other_faces: list[Face] = []
         self._other_hands: list[HandTrack] = []
@@ -34,21 +36,29 @@ class Hands:
         self._lost = [track for track in self._lost if time - track.seen <= self._config.lost_hand_seconds]
         just_lost = False
         largest = max((track.scale for track in before), default=0)
-        for track in sorted(before, key=lambda track: track.scale < self._config.least_pair_ratio * largest):
-            resting = self._signer.rests(track.roi)
-            if track.follow(self._networks, pyramid, time, resting=resting) and self._is_welcome(track):
+        # The hand that is followed first keeps its place if both settle on one.
+        before.sort(
+            key=lambda it: (it.scale < self._config.least_pair_ratio * largest, it.behind, -it.hand.presence)
+        )
+        for track in before:
+            resting, other = self._signer.rests(track.roi), self.tracks[0].hand if self.tracks else None
+            followed = track.follow(self._networks, pyramid, time, resting=resting, other=other)
+            if followed and self._is_welcome(track):
                 track.weigh_side(self._signer.face)
                 self.tracks.append(track)
-            elif not resting:
+            elif not resting and not track.is_leaving(pyramid):
                 self._lost.append(track)
-                just_lost = True
+                just_lost |= not track.is_guess
         if len(self.tracks) < 2 and self._search_is_due(pyramid, time, just_lost=just_lost):
             self._search(pyramid, time)
             # A small face may be a bystander's behind a close-up hand, which need not move to be found.
             if self._searches == 1 and not (self.tracks or faces) and self._is_far_off(pyramid):
                 self._search(pyramid, time)
+        if len(self.tracks) == len(self.raised) == 1:
+            self._reach_along_arm(pyramid, time)
         if self.tracks:
             assign_slots(self.tracks, self._config.switch_margin)
+        self._other_arm.note([it for it in self.tracks if not self._signer.rests(it.roi)], pyramid, time)
 
     @property
     def raised(self) -> list[Roi]:
@@ -61,9 +71,27 @@ class Hands:
         if any(same_hand(track.hand, other.hand) for other in self._other_hands):
             return False
         return self._signer.owns(track, self._other_faces) and not any(
-            same_hand(track.hand, other.hand) or track.scale < self._config.least_pair_ratio * other.scale
-            for other in self.tracks
+            track.scale < self._config.least_pair_ratio * other.scale for other in self.tracks
         )
+
+    def _adopt(self, hand: Hand, pyramid: ImagePyramid, time: float, least: float) -> HandTrack | None:
+        """Start to track a hand, if its presence is at least `least`, it is new and it is this person's."""
+        if hand.presence < least or any(same_hand(hand, other.hand) for other in self.tracks):
+            return None
+        if not self._is_welcome(track := HandTrack(hand, pyramid, time, self._config)):
+            return None
+        track.weigh_side(self._signer.face)
+        self._recall(track)
+        self.tracks.append(track)
+        return track
+
+    def _reach_along_arm(self, pyramid: ImagePyramid, time: float) -> None:
+        """Look for the second hand where the other arm ends, and if need be behind the first hand."""
+        for lead in self._other_arm.leads(pyramid, time, self.tracks[0]):
+            if track := self._adopt(lead.hand, pyramid, time, lead.least_presence):
+                track.behind, track.is_guess = lead.behind, lead.is_guess
+                track.evidence += self._config.pose_evidence * (1 if lead.is_right else -1)
+                return
 
     def _search_is_due(self, pyramid: ImagePyramid, time: float, *, just_lost: bool) -> bool:
         config, waited = self._config, time - self._search_time
@@ -73,16 +101,34 @@ class Hands:
         raised = self.raised
         if waited < config.search_periods[len(raised)] and (raised or not self._nearly_found):
             return False
-        thickness = config.hand_thickness * self._signer.face.width if self._signer.face else 0
+        face = self._signer.face
+        thickness = config.hand_thickness * face.width if face else 0
         known = self._known_then + raised + [track.roi for track in self._other_hands]
         moved = movement(self._searched, pyramid, known, thickness, config)
-        if moved.apart or (moved.anywhere and (self._lost or waited >= config.slow_search_period)):
+        # Where the other arm is watched, a hand that comes up beside the known one is found by that.
+        slow = config.watched_search_period if raised and face else config.slow_search_period
+        if any(map(self._may_be_new_hand, moved.apart)) or (
+            moved.anywhere and (self._lost or waited >= slow)
+        ):
             self._retries = 0
             return True
         if self._retries < len(config.retry_periods) and waited >= config.retry_periods[self._retries]:
             self._retries += 1
             return True
         return False
+
+    def _may_be_new_hand(self, change: np.ndarray) -> bool:
+        """`change` is a box's two corners. Not if it is the head's, at rest, or beside the known hand's arm."""
+        if not (face := self._signer.face):
+            return True
+        (left, top), (right, bottom) = (change - face.nose) / face.width
+        if max(-left, right, -top, bottom) < self._config.head_reach or self._signer.rests(
+            Roi(*change[0], 1)
+        ):
+            return False
+        if not self.raised:
+            return True
+        return right > 0.5 if self.tracks[0].evidence > 0 else left < -0.5
 
     def _search(self, pyramid: ImagePyramid, time: float) -> None:
         config = self._config
@@ -98,14 +144,13 @@ class Hands:
             faint = palm.score < config.least_palm_score
             if len(self.tracks) == 2 or (faint and not unhurried):
                 break
+            # A hand at rest is worth following, so as to see it rise, but not worth a hurried search.
+            if self._signer.rests(palm.roi) and (faint or not (unhurried or self._searches <= 3)):
+                continue
             if any(palm.belongs_to(track.hand) for track in self.tracks + self._other_hands):
                 continue
-            hand = self._networks.hand(pyramid, palm.roi, lite=self._signer.rests(palm.roi))
-            present = hand.presence >= (config.faint_palm_presence if faint else config.least_presence)
-            if present and self._is_welcome(track := HandTrack(hand, pyramid, time, config)):
-                track.weigh_side(self._signer.face)
-                self._recall(track)
-                self.tracks.append(track)
+            hand = self._networks.hand(pyramid, palm.roi, lite=True)
+            self._adopt(hand, pyramid, time, config.faint_palm_presence if faint else config.least_presence)
         self._searched, self._search_time = pyramid.thumbnail, time
         self._known_then = self.raised
 

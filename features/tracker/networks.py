@@ -1,17 +1,34 @@
-"""What MediaPipe's palm, hand and face networks say about an ROI of a picture."""
+"""What MediaPipe's palm, hand, face and pose networks say about an ROI of a picture."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from ..io.opencv import cv2
 from . import weights
+from .light import brightened
 from .roi import ImagePyramid, Roi
 from .runtime import TfliteModel
 
-_HAND_SIDE = 224
+_SIDES = {
+    weights.PALM: 192,
+    weights.FACE: 192,
+    weights.NEAR_FACE: 128,
+    weights.HAND: 224,
+    weights.LITE_HAND: 224,
+    weights.POSE: 256,
+    weights.RECROP: 256,
+}
+# For each detector's grids of outputs, by their cells a side, the outputs per cell.
+_GRIDS = {weights.PALM: {24: 2, 12: 6}, weights.FACE: {48: 1}, weights.NEAR_FACE: {16: 2, 8: 6}}
+# The pose network wants the hips in the middle and room for the whole body. In face widths.
+_HIPS_BELOW_NOSE, _BODY_SIDE = 4.8, 14.5
+# The pose's wrist, little finger, index finger and elbow, on the right and on the left.
+_ARM_POINTS = ([16, 18, 20, 14], [15, 17, 19, 13])
+_BONES = [[0, *range(base, base + 4)] for base in (1, 5, 9, 13, 17)] + [[2, 5, 9, 13, 17]]
 _SAME_OBJECT_OVERLAP = 0.3
 _MOST_DETECTIONS = 6
 _SAME_PALM = 0.13
@@ -29,6 +46,12 @@ class Hand:
     """The probability that it looks like a right hand."""
     scale: float
     """Pixels per metre at the hand, which says how near it is whatever its pose."""
+
+    def moved(self, shift: np.ndarray) -> "Hand":
+        """With (2,) or (21, 2) pixels added to its points."""
+        points = self.points.copy()
+        points[:, :2] += shift
+        return replace(self, points=points)
 
     @cached_property
     def roi(self) -> Roi:
@@ -70,23 +93,36 @@ class _ScoredBox(NamedTuple):
     score: float
 
 
+class Arm(NamedTuple):
+    elbow: np.ndarray
+    wrist: np.ndarray
+    roi: Roi
+    """Roughly where its hand is."""
+    visibility: float
+    """The probability that the wrist is in view."""
+    is_right: bool
+
+
 class Networks:
+    """Each network is loaded when it is first used."""
+
     def __init__(self) -> None:
-        loaded = weights.load_weights()
-        self._palm = _Detector(loaded[weights.PALM], 192, {24: 2, 12: 6})
-        self._face = _Detector(loaded[weights.FACE], 192, {48: 1})
-        self._near_face = _Detector(loaded[weights.NEAR_FACE], 128, {16: 2, 8: 6})
-        self._hand = TfliteModel(loaded[weights.HAND], _HAND_SIDE)
-        self._lite_hand = TfliteModel(loaded[weights.LITE_HAND], _HAND_SIDE)
+        self._weights = weights.load_weights()
+        self._loaded: dict[str, TfliteModel] = {}
+
+    def warm_up(self) -> None:
+        """Load every network now, so that no frame waits for one."""
+        for name in _SIDES:
+            self._network(name)
 
     def close(self) -> None:
-        for network in (self._palm, self._face, self._near_face, self._hand, self._lite_hand):
-            network.close()
+        while self._loaded:
+            self._loaded.popitem()[1].close()
 
     def palms(self, pyramid: ImagePyramid, roi: Roi, least_score: float) -> list[Palm]:
         """Likeliest first."""
         palms = []
-        for box, keypoints, score in self._palm.detect(pyramid, roi, least_score):
+        for box, keypoints, score in self._detect(weights.PALM, pyramid, roi, least_score):
             turned = box._replace(angle=_angle_to_upright(keypoints[2] - keypoints[0]))
             whole_hand = turned.moved(-0.5 * turned.axes[1])._replace(side=2.6 * turned.side)
             palms.append(Palm(whole_hand, keypoints[[0, 2]], score))
@@ -94,37 +130,65 @@ class Networks:
 
     def faces(self, pyramid: ImagePyramid, roi: Roi, least_score: float, *, near: bool = False) -> list[Face]:
         """With `near`, by a network a third the cost, which finds only faces that are large in the ROI."""
-        found = (self._near_face if near else self._face).detect(pyramid, roi, least_score)
+        found = self._detect(weights.NEAR_FACE if near else weights.FACE, pyramid, roi, least_score)
         return [Face(points[2], math.dist(points[4], points[5]), score) for _, points, score in found]
 
-    def hand(self, pyramid: ImagePyramid, roi: Roi, *, lite: bool = False) -> Hand:
-        """With `lite`, by a network half the cost and less exact."""
-        network = self._lite_hand if lite else self._hand
-        points, presence, rightness, metres = network(pyramid.cut(roi, _HAND_SIDE, extend=True))
-        points = points.reshape(21, 3) / _HAND_SIDE
+    def hand(self, pyramid: ImagePyramid, roi: Roi, *, lite: bool = False, hide: Hand | None = None) -> Hand:
+        """With `lite`, by a network half the cost and less exact. The hand to `hide` is painted over."""
+        name = weights.LITE_HAND if lite else weights.HAND
+        points, presence, rightness, metres = self._run(name, pyramid, roi, extend=True, hide=hide)
+        points = points.reshape(21, 3) / _SIDES[name]
         flat = roi.to_frame(points[:, :2])
         # The network's depth is in units 0.4 times those of x and y.
         depth = points[:, 2] * roi.side / 0.4
         scale = max(_spread(flat), 1e-6) / max(_spread(metres.reshape(21, 3)[:, :2]), 1e-6)
         return Hand(np.column_stack([flat, depth]), float(presence[0]), float(rightness[0]), scale)
 
+    def arms(self, pyramid: ImagePyramid, face: Face) -> list[Arm]:
+        """The right and the left arm below a face, by BlazePose (Bazarevsky et al., 2020). Or none."""
+        roi = face.roi(_BODY_SIDE).moved(np.array([0, _HIPS_BELOW_NOSE * face.width]))
+        joints, presence, *_ = self._run(weights.POSE, pyramid, roi)
+        joints, arms = joints.reshape(-1, 5), []
+        for points in _ARM_POINTS if presence[0] > 0.5 else ():
+            wrist, little, index, elbow = roi.to_frame(joints[points, :2] / _SIDES[weights.POSE])
+            knuckle = (little + 2 * index) / 3
+            hand = Roi(
+                *knuckle, max(5.4 * math.dist(wrist, knuckle), face.width), _angle_to_upright(knuckle - wrist)
+            )
+            arms.append(Arm(elbow, wrist, hand, 1 / (1 + math.exp(-joints[points[0], 3])), is_right=not arms))
+        return arms
 
-class _Detector(TfliteModel):
-    def __init__(self, weights: bytes, side: int, grids: dict[int, int]) -> None:
-        """`grids` gives, for each grid of outputs by its cells a side, the outputs per cell."""
-        super().__init__(weights, side)
-        self._anchors = np.concatenate([_cell_centres(*grid) for grid in grids.items()])
+    def aim(self, pyramid: ImagePyramid, rough: Roi, *, hide: Hand | None = None) -> Roi:
+        """Where the hand network should look, given a rough ROI. It costs a quarter of that network."""
+        (points,) = self._run(weights.RECROP, pyramid, rough, extend=True, hide=hide)
+        middle, below = rough.to_frame(points.reshape(2, 2) / _SIDES[weights.RECROP])
+        roi = Roi(*middle, max(2 * math.dist(middle, below), 1.0), _angle_to_upright(middle - below))
+        return roi.moved(-0.1 * roi.axes[1])
 
-    def detect(self, pyramid: ImagePyramid, roi: Roi, least_score: float) -> list[_ScoredBox]:
+    def _network(self, name: str) -> TfliteModel:
+        if name not in self._loaded:
+            self._loaded[name] = TfliteModel(self._weights.pop(name), _SIDES[name])
+        return self._loaded[name]
+
+    def _run(
+        self, name: str, pyramid: ImagePyramid, roi: Roi, *, extend: bool = False, hide: Hand | None = None
+    ) -> list[np.ndarray]:
+        picture = brightened(pyramid.cut(roi, _SIDES[name], extend=extend))
+        if hide:
+            _paint_over(picture, roi, hide)
+        return self._network(name)(picture)
+
+    def _detect(self, name: str, pyramid: ImagePyramid, roi: Roi, least_score: float) -> list[_ScoredBox]:
         """Each group of overlapping boxes is averaged, by score, into one."""
-        offsets, logits = self(pyramid.cut(roi, self.side))
+        offsets, logits = self._run(name, pyramid, roi)
+        anchors = _anchors(name)
         likely = np.flatnonzero(logits > math.log(least_score / (1 - least_score)))
         likely = likely[np.argsort(-logits[likely])]
         scores = 1 / (1 + np.exp(-logits[likely]))
         # Each row holds a box's centre, its size, and then keypoints.
-        rows = offsets.reshape(len(self._anchors), -1, 2)[likely] / self.side
+        rows = offsets.reshape(len(anchors), -1, 2)[likely] / _SIDES[name]
         sides = np.maximum(rows[:, 1].max(axis=1) * roi.side, 1.0)
-        points = roi.to_frame(rows + self._anchors[likely, None])
+        points = roi.to_frame(rows + anchors[likely, None])
         boxes = [Roi(x, y, side) for (x, y), side in zip(points[:, 0].tolist(), sides.tolist(), strict=True)]
         detections, left = [], list(range(len(boxes)))
         while left and len(detections) < _MOST_DETECTIONS:
@@ -135,6 +199,22 @@ class _Detector(TfliteModel):
             box = Roi(mean[0, 0], mean[0, 1], float(shares @ sides[group]))
             detections.append(_ScoredBox(box, mean[2:], float(scores[group[0]])))
         return detections
+
+
+def _paint_over(picture: np.ndarray, roi: Roi, hand: Hand) -> None:
+    """Cover a hand in an ROI's picture with the colour around it, so that a network sees the one behind."""
+    side = len(picture)
+    points = ((hand.points[:, :2] - roi.centre) @ roi.axes.T / roi.side**2 + 0.5) * side
+    points = points.clip(-4 * side, 4 * side).round().astype(np.int32)
+    colour = np.median(picture[:: side // 8, :: side // 8].reshape(-1, 3), axis=0).tolist()
+    finger = min(max(round(0.08 * side * hand.roi.side / roi.side), 1), side)
+    cv2.polylines(picture, [points[bone] for bone in _BONES], False, colour, finger)
+    cv2.fillConvexPoly(picture, cv2.convexHull(points[[0, 1, 2, 5, 9, 13, 17]]), colour)
+
+
+@cache
+def _anchors(detector: str) -> np.ndarray:
+    return np.concatenate([_cell_centres(*grid) for grid in _GRIDS[detector].items()])
 
 
 def _cell_centres(cells: int, per_cell: int) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..io.opencv import cv2
+from .light import brightened
 
 _THUMBNAIL_SIDE = 96
 _BAR_BRIGHTNESS = 20
@@ -79,7 +80,7 @@ class ImagePyramid:
     @cached_property
     def content(self) -> np.ndarray:
         """The top left and bottom right corners, as rows, of what lies inside any black bars."""
-        lit = cv2.cvtColor(self.thumbnail, cv2.COLOR_BGR2GRAY) > _BAR_BRIGHTNESS
+        lit = cv2.cvtColor(brightened(self.thumbnail), cv2.COLOR_BGR2GRAY) > _BAR_BRIGHTNESS
         x, y, wide, high = cv2.boundingRect(lit.view(np.uint8))
         size = np.array([self.width, self.height], float)
         # Bars come in equal pairs, which tells them from the dark side of a room.

@@ -11,7 +11,8 @@ from .config import TrackerConfig
 from .networks import Face, Networks
 from .roi import ImagePyramid, Roi
 
-_SMALLEST_TILE = 160  # Pixels. A smaller one shows the detector nothing that the whole picture did not.
+# In pixels, with nobody known and beside someone. A face that only a smaller tile shows has too few to use.
+_SMALLEST_TILES = (160, 320)
 
 
 class Survey:
@@ -53,14 +54,15 @@ class Survey:
         A tile is examined as soon as something first moves in it. After that the tiles take turns.
         """
         config, before = self._config, self._glanced
-        if time - self._glance_time < config.glance_period:
+        side = min(config.tile_share * max(pyramid.width, pyramid.height), pyramid.width, pyramid.height)
+        if time - self._glance_time < config.glance_period or side < _SMALLEST_TILES[bool(known)]:
             return []
         self._glanced, self._glance_time = pyramid.thumbnail, time
         if before is None and known:
             return []
         if changed_share(before, pyramid, pyramid.whole, config, known) <= config.small_change / 4:
             return []
-        tiles = _tiles(pyramid, config.tile_share)
+        tiles = _tiles(pyramid, side)
         moving = [
             index
             for index, tile in enumerate(tiles)
@@ -76,11 +78,8 @@ class Survey:
         return faces
 
 
-def _tiles(pyramid: ImagePyramid, share: float) -> list[Roi]:
-    """Overlapping squares that cover the picture, each `share` of its longer side."""
-    size = np.array([pyramid.width, pyramid.height])
-    side = min(share * size.max(), size.min())
-    if side < _SMALLEST_TILE:
-        return []
+def _tiles(pyramid: ImagePyramid, side: float) -> list[Roi]:
+    """Overlapping squares that cover the picture."""
+    size = pyramid.width, pyramid.height
     columns, rows = (np.linspace(side / 2, it - side / 2, math.ceil(it / side)) for it in size)
     return [Roi(x, y, side) for x, y in product(columns, rows)]

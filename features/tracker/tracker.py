@@ -35,6 +35,10 @@ class Tracker:
     def close(self) -> None:
         self._networks.close()
 
+    def warm_up(self) -> None:
+        """Load now the networks that a frame would otherwise wait for."""
+        self._networks.warm_up()
+
     def reset(self) -> None:
         """Forget the stream so far, ready for another."""
         self._people = People(self._networks, self._config)

@@ -1,7 +1,6 @@
 """Following a hand from frame to frame, and telling the right hand from the left."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -19,6 +18,10 @@ class HandTrack:
         self.slot: int | None = None
         self.evidence = 0.0
         """For its being a right hand."""
+        self.behind = False
+        """Whether it can be measured only with the other hand painted over."""
+        self.is_guess = False
+        """Whether only its arm showed it. It then moves with the picture until the arm is looked at again."""
         self.scale = hand.scale
         """A running mean of `Hand.scale`."""
         self.hand, self.seen = hand, time
@@ -29,25 +32,52 @@ class HandTrack:
     def roi(self) -> Roi:
         return self.hand.roi
 
-    def follow(self, networks: Networks, pyramid: ImagePyramid, time: float, *, resting: bool) -> bool:
-        """Move on to a new picture. False if the hand is lost."""
+    def follow(
+        self, networks: Networks, pyramid: ImagePyramid, time: float, *, resting: bool, other: Hand | None
+    ) -> bool:
+        """Move on to a new picture. False if the hand is lost. `other` is the person's other hand."""
         config = self._config
-        moving = (config.smooth_flow, config.held_flow) if self._exact else ()
+        moving = (config.smooth_flow, config.held_flow, config.still_flow) if self._exact else ()
         if carried := self._carry(pyramid, time, (config.resting_flow,) if resting else moving):
             self._move_to(carried, time)
             return True
         start = self._measured.roi
         expected = self.roi.centre - start.centre + 0.7 * self._velocity * min(time - self.seen, 0.15)
-        aim = self.roi.moved(start.centre + self._template.shift(pyramid, expected) - self.roi.centre)
-        blurred = math.dist(aim.centre, self.roi.centre) > config.blurring_step * aim.side
-        hand = networks.hand(pyramid, aim, lite=resting or blurred)
+        shift = self._template.shift(pyramid, expected)
+        if self.is_guess:
+            self._move_to(self._measured.moved(shift), time)
+            return time - self._measured_time < config.guess_seconds
+        aim = start.moved(shift)
+        step = math.dist(aim.centre, self.roi.centre) / aim.side
+        lite = resting or step > config.moving_step
+        other = other if other and touches(aim, other.roi, config) else None
+
+        def is_good(hand: Hand) -> bool:
+            mistaken = self._is_other_hand(hand) or (other and same_hand(hand, other))
+            return hand.presence >= config.least_presence and not mistaken
+
+        hand = networks.hand(pyramid, aim, lite=lite, hide=other if self.behind else None)
         missed = math.dist(hand.roi.centre, aim.centre) > config.worst_aim * aim.side
-        if hand.presence > 0.1 and not resting and (missed or hand.presence < config.least_presence):
-            hand = max(networks.hand(pyramid, hand.roi), hand, key=lambda one: one.presence)
-        if hand.presence < config.least_presence:
-            return False
-        self._take(hand, pyramid, time, exact=not (resting or blurred))
-        return True
+        if other and not is_good(hand):
+            # The other way is tried at once if the hand has just gone, and otherwise on the next frame.
+            self.behind = not self.behind
+            if self.seen == self._measured_time:
+                hand = networks.hand(pyramid, aim, hide=other if self.behind else None)
+        elif not resting and (missed or not is_good(hand)) and hand.presence > config.hopeless_presence:
+            again = networks.hand(pyramid, hand.roi, lite=is_good(hand), hide=other if self.behind else None)
+            hand = max(again, hand, key=lambda one: (is_good(one), one.presence))
+        self.behind &= other is not None
+        if is_good(hand):
+            self._take(hand, pyramid, time, exact=not resting and step <= config.blurring_step)
+        elif other and not resting and time - self._measured_time <= config.covered_seconds:
+            # A hand does not vanish behind the other: it keeps its shape, and moves as the picture there does.
+            self._move_to(self._measured.moved(shift), time)
+        return self.seen == time
+
+    def is_leaving(self, pyramid: ImagePyramid) -> bool:
+        """Whether it is on its way out of the picture."""
+        x, y = self.roi.centre + self._velocity * self._config.leaving_seconds
+        return not (0 < x < pyramid.width and 0 < y < pyramid.height)
 
     def inherit(self, earlier: "HandTrack") -> None:
         """Carry on as the hand that was lost near here a moment ago, unless this is plainly the other one."""
@@ -65,6 +95,12 @@ class HandTrack:
             evidence += self._config.arm_evidence * math.tanh((face.nose[0] - forearm) / face.width)
         most = self._config.most_evidence
         self.evidence = min(max(self.evidence + evidence / 2, -most), most)
+
+    def _is_other_hand(self, hand: Hand) -> bool:
+        """Whether a measurement has slipped onto the other hand: it is of that kind, and points elsewhere."""
+        turn = abs(math.remainder(hand.roi.angle - self.roi.angle, math.tau))
+        opposite = abs(hand.rightness - self._measured.rightness) > self._config.slip_rightness
+        return opposite and turn > self._config.slip_turn
 
     def _take(self, hand: Hand, pyramid: ImagePyramid, time: float, *, exact: bool) -> None:
         self._move_to(hand, time)
@@ -84,9 +120,11 @@ class HandTrack:
         steps, residual = self._template.flow(pyramid)
         if not any(map(residual.within, limits)):
             return None
-        points = self._measured.points.copy()
-        points[:, :2] += steps
-        return replace(self._measured, points=points)
+        return self._measured.moved(steps)
+
+
+def touches(one: Roi, other: Roi, config: TrackerConfig) -> bool:
+    return math.dist(one[:2], other[:2]) < config.touching * max(one.side, other.side)
 
 
 def same_hand(one: Hand, other: Hand) -> bool:
@@ -95,7 +133,7 @@ def same_hand(one: Hand, other: Hand) -> bool:
     """
     apart = np.linalg.norm(one.points[:, :2] - other.points[:, :2], axis=1).mean()
     alike = abs(one.rightness + other.rightness - 1) > 0.7
-    return apart < (0.35 if alike else 0.1) * max(one.roi.side, other.roi.side)
+    return apart < (0.2 if alike else 0.08) * max(one.roi.side, other.roi.side)
 
 
 def assign_slots(tracks: list[HandTrack], switch_margin: float) -> None:

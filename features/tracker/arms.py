@@ -1,0 +1,114 @@
+"""Finding a second hand at the end of its arm, where the palm detector sees only the hand that touches it."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from .change import changed_share
+from .config import TrackerConfig
+from .networks import Arm, Face, Hand, Networks
+from .roi import ImagePyramid, Roi
+from .signer import Signer
+from .tracks import HandTrack, touches
+
+# In face widths from the nose: what an upper arm and a forearm cross when their hand comes up.
+_ARM_ACROSS, _ARM_DOWN, _ARM_SIDE = 1.5, 3.2, 2.4
+_WRIST_TO_MIDDLE = 0.3  # Sides of a hand's ROI.
+
+
+class Lead(NamedTuple):
+    """What may be the second hand."""
+
+    hand: Hand
+    is_right: bool
+    least_presence: float
+    behind: bool = False
+
+    @property
+    def is_guess(self) -> bool:
+        return self.least_presence == 0
+
+
+class OtherArm:
+    """The arm whose hand is not tracked. The pose network is dear, so it runs only if that arm has moved."""
+
+    def __init__(self, networks: Networks, signer: Signer, config: TrackerConfig) -> None:
+        self._networks, self._signer, self._config = networks, signer, config
+        self._when_down: np.ndarray | None = None
+        self._look_time = -math.inf
+        self._repeats = 0
+        self._is_up = False
+        self._shapes: dict[bool, tuple[Hand, float]] = {}
+        """The right (True) and the left hand as last plainly seen, and when."""
+
+    def note(self, raised: list[HandTrack], pyramid: ImagePyramid, time: float) -> None:
+        """Take each frame's raised hands."""
+        if len(raised) != 1:
+            self._repeats, self._is_up = 0, bool(raised)
+        if not raised and self._when_down is None:
+            self._when_down = pyramid.thumbnail
+        for track in raised:
+            if track.hand.presence >= self._config.least_presence and not track.behind:
+                self._shapes[track.slot == 0] = track.hand, time
+
+    def leads(self, pyramid: ImagePyramid, time: float, known: HandTrack) -> Iterator[Lead]:
+        """Measurements of the hand that is not `known`, the surest kind first. None unless a look is due."""
+        config, networks, face = self._config, self._networks, self._signer.face
+        if face is None or not (arm := self._look(pyramid, time, face, known)):
+            return
+        yield Lead(networks.hand(pyramid, networks.aim(pyramid, arm.roi)), arm.is_right, config.arm_presence)
+        if not touches(arm.roi, known.roi, config):
+            return
+        shape, seen = self._shapes.get(arm.is_right, (None, -math.inf))
+        if shape and time - seen <= config.shape_seconds:
+            shape = shape.moved(arm.wrist - shape.points[0, :2])
+            aim = shape.roi
+        else:
+            shape, aim = None, Roi(*arm.wrist, known.roi.side, arm.roi.angle)
+            aim = aim.moved(-_WRIST_TO_MIDDLE * aim.axes[1])
+        hidden = networks.hand(pyramid, aim, hide=known.hand)
+        yield Lead(hidden, arm.is_right, config.arm_presence, behind=True)
+        # The network doubts a hand that is mostly covered, but an arm in plain view must end in one.
+        if self._is_plain(arm, face):
+            guess = shape or hidden
+            yield Lead(guess.moved(arm.wrist - guess.points[0, :2]), arm.is_right, 0, behind=True)
+
+    def _look(self, pyramid: ImagePyramid, time: float, face: Face, known: HandTrack) -> Arm | None:
+        """The arm that is not `known`'s, if a look is due and its hand is raised within the picture."""
+        periods = self._config.arm_periods if self._is_up else self._config.lowered_arm_periods
+        if time - self._look_time < periods[min(self._repeats, len(periods) - 1)]:
+            return None
+        if not self._is_up and not self._has_moved(pyramid, face, known):
+            return None
+        self._look_time = time
+        arm = _free_arm(self._networks.arms(pyramid, face), known, face)
+        was_up, self._is_up = self._is_up, bool(arm and self._is_raised(arm, pyramid))
+        self._repeats = self._repeats + 1 if was_up == self._is_up else 0
+        if not self._is_up:
+            self._when_down = pyramid.thumbnail
+        return arm if self._is_up else None
+
+    def _has_moved(self, pyramid: ImagePyramid, face: Face, known: HandTrack) -> bool:
+        across = _ARM_ACROSS if known.evidence > 0 else -_ARM_ACROSS
+        place = Roi(*(face.nose + face.width * np.array([across, _ARM_DOWN])), _ARM_SIDE * face.width)
+        hand = known.roi._replace(side=0.7 * known.roi.side)
+        return changed_share(self._when_down, pyramid, place, self._config, [hand]) > self._config.arm_change
+
+    def _is_raised(self, arm: Arm, pyramid: ImagePyramid) -> bool:
+        inside = 0 < arm.roi.x < pyramid.width and 0 < arm.roi.y < pyramid.height
+        return inside and arm.visibility >= self._config.least_visibility and not self._signer.rests(arm.roi)
+
+    def _is_plain(self, arm: Arm, face: Face) -> bool:
+        """An arm that is only guessed at tends to lie along the other, with its elbow on the wrong side."""
+        outwards = (arm.elbow[0] - face.nose[0]) * (-1 if arm.is_right else 1)
+        return arm.visibility >= self._config.sure_visibility and outwards > face.width / 2
+
+
+def _free_arm(arms: list[Arm], known: HandTrack, face: Face) -> Arm | None:
+    """Wrists that lie together say little, and then the known hand's shape decides."""
+    if not arms:
+        return None
+    to_right, to_left = (math.dist(arm.wrist, known.hand.points[0, :2]) / face.width for arm in arms)
+    return arms[1] if to_left - to_right + math.tanh(known.evidence / 3) > 0 else arms[0]
