@@ -1,6 +1,7 @@
 """The peer of the tracking benchmarks: MediaPipe's HandLandmarker in VIDEO mode, two hands, every frame."""
 
 import io
+import sys
 import zipfile
 from functools import cache
 from pathlib import Path
@@ -54,3 +55,7 @@ def _task_bundle() -> bytes:
         archive.writestr("hand_detector.tflite", networks[weights.PALM])
         archive.writestr("hand_landmarks_detector.tflite", networks[weights.HAND])
     return bundle.getvalue()
+
+
+if __name__ == "__main__":
+    stock_loop(Path(sys.argv[1]))

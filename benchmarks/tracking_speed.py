@@ -1,10 +1,13 @@
 """Time the real commands beside the stock loop: python benchmarks/tracking_speed.py [ROW...] 2>/dev/null
 
+The rows are folder, long, signing, still, 4k, 1080p, clip, first and memory; `thousand` runs only by name.
 Ours is the whole process, with an empty landmark cache. The stock loop's time covers decoding and tracking
-alone, without Python's start or MediaPipe's import. The long video repeats one minute of signing at
+alone, but for `clip`, where it too is a whole process. The long video repeats one minute of signing at
 640x480 and 30 fps, so the stock loop is timed on that minute and its time multiplied; `--whole` runs it
 on everything. For `live`, a run on one second of video is subtracted, which leaves the cost of each further
-second. Needs the `test` extra, the corpora, and Linux or macOS.
+second. `memory` plays --memory-minutes of signing in a window, as fast as it can: give 60 for an hour, and
+use `xvfb-run` without a screen. Hands picked up in time are counted by tracking_accuracy.py.
+Needs the `test` extra, the corpora, and Linux or macOS.
 """
 
 import os
@@ -14,6 +17,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -33,8 +37,12 @@ from drawn_hand import write_video
 
 FPS, SIZE = 30, (640, 480)
 SENSOR_NOISE = 3
-USUAL_ROWS = ("folder", "long", "signing", "still")
-OTHER_ROWS = ("clip", "4k", "thousand", "memory")
+LIVE_SECONDS = 20
+PHONE_CLIPS = 4
+# Phones record at a fixed rate, in bits a second, with few B-frames.
+PHONES = {"4k": ((3840, 2160), 40e6), "1080p": ((1920, 1080), 15e6)}
+USUAL_ROWS = ("folder", "long", "signing", "still", "4k", "1080p", "clip", "first", "memory")
+OTHER_ROWS = ("thousand",)
 
 
 class Cost(NamedTuple):
@@ -76,15 +84,28 @@ def repeat(video: Path, times: int) -> Path:
     return path
 
 
+def measured(*line: object, **settings: str) -> Cost:
+    """Of a whole Python process."""
+    started = time.perf_counter()
+    command = [sys.executable, *map(str, line)]
+    with subprocess.Popen(command, env=os.environ | settings, stdout=subprocess.DEVNULL) as process:
+        _, status, used = os.wait4(process.pid, 0)
+    if status:
+        raise click.ClickException(f"`{' '.join(command)}` failed")
+    megabytes = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return Cost(time.perf_counter() - started, used.ru_utime + used.ru_stime, megabytes)
+
+
+@dataclass
 class Benchmark:
-    def __init__(self, scratch: Path, model: str, minutes: int, whole: bool, window: bool) -> None:
-        self.scratch, self.model, self.minutes, self.whole, self.window = (
-            scratch,
-            model,
-            minutes,
-            whole,
-            window,
-        )
+    scratch: Path
+    model: str
+    minutes: int
+    memory_minutes: int
+    whole: bool
+    window: bool
+
+    def __post_init__(self) -> None:
         self.words = sorted(corpus_videos().glob("asl-words/*.mkv"))
         self.colours = sorted(corpus_videos().glob("croatian-colours/*/*.mp4"))
 
@@ -105,19 +126,12 @@ class Benchmark:
         # At the usual quality the encoder would smooth the noise away.
         return encode(self.scratch / f"room-{seconds}.mp4", pictures, quality=16)
 
-    def ours(self, *arguments: object) -> Cost:
-        line = [sys.executable, "-m", "signtrellis.app", *map(str, arguments), "--model", self.model]
-        settings = {
+    def ours(self, *arguments: object, **settings: str) -> Cost:
+        folders = {
             "SIGNTRELLIS_WEIGHTS": str(weights_folder()),
             "SIGNTRELLIS_CACHE": tempfile.mkdtemp(dir=self.scratch),
         }
-        started = time.perf_counter()
-        with subprocess.Popen(line, env=os.environ | settings, stdout=subprocess.DEVNULL) as process:
-            _, status, used = os.wait4(process.pid, 0)
-        if status:
-            raise click.ClickException(f"`{arguments[0]}` failed")
-        megabytes = used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-        return Cost(time.perf_counter() - started, used.ru_utime + used.ru_stime, megabytes)
+        return measured("-m", "signtrellis.app", *arguments, "--model", self.model, **folders, **settings)
 
     def live(self, video: Path, *options: str) -> Cost:
         return self.ours("live", "--source", video, *options, *([] if self.window else ["--no-window"]))
@@ -132,35 +146,54 @@ class Benchmark:
             f"`classify`, {work}", stock(*videos).wall, self.ours("classify", *videos).wall, "s", target
         )
 
-    def live_row(self, work: str, video: Path, target: str) -> str:
-        ours = (self.live(video).cpu - self.live_start) / 59
-        return row(f"`live`, {work}", 1000 * stock(video).cpu / 60, 1000 * ours, "ms CPU/s", target)
+    def live_row(self, work: str, video: Path, seconds: int, target: str) -> str:
+        ours = (self.live(video).cpu - self.live_start) / (seconds - 1)
+        return row(f"`live`, {work}", 1000 * stock(video).cpu / seconds, 1000 * ours, "ms CPU/s", target)
+
+    def phone_row(self, kind: str) -> str:
+        size, rate = PHONES[kind]
+
+        def enlarged(video: Path) -> Path:
+            pictures = (cv2.resize(frame.image[40:400], size) for frame in read_frames(video))
+            path = self.scratch / kind / f"{video.stem}.mp4"
+            return write_video(path, pictures, fps=FPS, preset="superfast", b=f"{rate:.0f}", bf="1")
+
+        videos = [enlarged(video) for video in self.words[:PHONE_CLIPS]]
+        return self.classify_row(f"{len(videos)} videos in {kind.replace('k', 'K')}", videos, "2.5x")
 
     def row_folder(self) -> str:
-        return self.classify_row(f"{len(self.colours)} videos", self.colours, "4x")
+        return self.classify_row(f"{len(self.colours)} videos", self.colours, "7x")
 
     def row_long(self) -> str:
         video = repeat(self.minute, self.minutes)
         peer = stock(video).wall if self.whole else stock(self.minute).wall * self.minutes
         return row(
-            f"`transcribe`, {self.minutes} minutes", peer, self.ours("transcribe", video).wall, "s", "4x"
+            f"`transcribe`, {self.minutes} minutes", peer, self.ours("transcribe", video).wall, "s", "7x"
         )
 
     def row_signing(self) -> str:
-        return self.live_row("signing", self.minute, "2.5x")
+        return self.live_row("signing", self.minute, 60, "3.5x")
 
     def row_still(self) -> str:
-        return self.live_row("empty still scene", self.empty_room(60), "8x")
-
-    def row_clip(self) -> str:
-        return self.classify_row("one clip", self.words[:1])
+        return self.live_row("empty still scene", self.empty_room(LIVE_SECONDS), LIVE_SECONDS, "10x")
 
     def row_4k(self) -> str:
-        def enlarged(video: Path) -> Path:
-            pictures = (cv2.resize(frame.image[40:400], (3840, 2160)) for frame in read_frames(video))
-            return encode(self.scratch / "4k" / f"{video.stem}.mp4", pictures)
+        return self.phone_row("4k")
 
-        return self.classify_row("6 videos in 4K", [enlarged(video) for video in self.words[:6]])
+    def row_1080p(self) -> str:
+        return self.phone_row("1080p")
+
+    def row_clip(self) -> str:
+        clip, loop = self.words[0], Path(__file__).with_name("stock_loop.py")
+        runs = [(measured(loop, clip).wall, self.ours("classify", clip).wall) for _ in range(3)]
+        peer, ours = np.median(runs, axis=0)
+        return row("`classify`, one new clip", peer, ours, "s", "1.5x")
+
+    def row_first(self) -> str:
+        usual = self.ours("classify", self.words[0]).wall
+        first = self.ours("classify", self.words[0], NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=self.scratch)).wall
+        times = f"{first:.1f} s, {first - usual:.1f} s of it compiling"
+        return f"| first `classify` after installing | | {times} | | 4 s |"
 
     def row_thousand(self) -> str:
         nine, folder = self.colours[::10], self.scratch / "thousand"
@@ -173,21 +206,25 @@ class Benchmark:
         return row("`classify`, 1,000 videos", peer, self.ours("classify", folder).wall, "s")
 
     def row_memory(self) -> str:
-        short, long = (self.live(repeat(self.minute, n), "--fast").megabytes for n in (1, self.minutes))
-        work = f"`live`, peak memory over 1 and {self.minutes} minutes"
-        return f"| {work} | | {short:.0f} and {long:.0f} MB | | 500 MB |"
+        videos = (repeat(self.minute, minutes) for minutes in (1, self.memory_minutes))
+        short, long = (self.ours("live", "--source", video, "--fast").megabytes for video in videos)
+        work = f"`live` with its window, peak memory over 1 and {self.memory_minutes} minutes"
+        return f"| {work} | | {short:.0f} and {long:.0f} MB | | flat, under 500 MB |"
 
 
 @click.command(help=__doc__)
 @click.argument("rows", nargs=-1, type=click.Choice(USUAL_ROWS + OTHER_ROWS))
 @click.option("--minutes", default=10, show_default=True, help="Length of the long video.")
+@click.option("--memory-minutes", default=3, show_default=True, help="Length of the run for `memory`.")
 @click.option("--model", default="asl", show_default=True)
 @click.option("--whole", is_flag=True, help="Run the stock loop on repeated footage too.")
-@click.option("--window", is_flag=True, help="Run `live` with its window.")
-def main(rows: tuple[str, ...], minutes: int, model: str, whole: bool, window: bool) -> None:
+@click.option("--window", is_flag=True, help="Time `live` with its window.")
+def main(
+    rows: tuple[str, ...], minutes: int, memory_minutes: int, model: str, whole: bool, window: bool
+) -> None:
     load_weights()
     with tempfile.TemporaryDirectory() as scratch:
-        benchmark = Benchmark(Path(scratch), model, minutes, whole, window)
+        benchmark = Benchmark(Path(scratch), model, minutes, memory_minutes, whole, window)
         # Kernels are compiled once for each installation, not for each run.
         for command in ("classify", "transcribe"):
             benchmark.ours(command, benchmark.words[0])

@@ -46,6 +46,15 @@ def draw_hand(image, x, y, size=0.6, *, left=False, angle=0.0, fingers=OPEN):
     return image
 
 
+def draw_head(image, x, y, size):
+    """Paint a photographed head, placed and sized as in `draw_hand`."""
+    side = round(size * len(image))
+    head = cv2.resize(_head(), (side * 10 // 11, side), interpolation=cv2.INTER_AREA)
+    top, left = round(y * len(image)) - side // 2, round(x * image.shape[1]) - head.shape[1] // 2
+    image[top : top + side, left : left + head.shape[1]] = head
+    return image
+
+
 def blank(size=(320, 240)):
     return np.full((size[1], size[0], 3), BACKGROUND, np.uint8)
 
@@ -115,6 +124,13 @@ def write_video(
             container.mux(stream.encode(frame))
         container.mux(stream.encode())
     return path
+
+
+@cache
+def _head():
+    from skimage import data
+
+    return data.astronaut()[10:230, 125:325, ::-1]
 
 
 @cache

@@ -71,7 +71,7 @@ def list_cameras(tell: Tell = _tell_nobody) -> list[Camera]:
 
 def _play(video: Video, realtime: bool, every_frame: bool) -> Iterator[Frame]:
     started = last_tick = None
-    for moment in video.times():
+    for moment in video.times(for_tracking=not every_frame):
         if tick_of(moment) == last_tick and not every_frame:
             continue
         if realtime:

@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from itertools import chain, dropwhile, pairwise
@@ -23,6 +24,8 @@ from .pyav import last_indexed, to_bgr
 from .truncation import ends_early, stated_end
 
 MAX_SIDE = 8192
+_SPARING_CODECS = ("h264", "hevc")
+_FINE_PIXELS = 1920 * 1088  # In a larger picture, the edges of blocks vanish as the tracker scales it down.
 _USUAL_FPS = 30.0
 # For these formats FFmpeg skips what it can't parse, and says so only in its log.
 _LOGGING_FORMATS = {"matroska,webm", "ogg", "flv", "asf", "gif"}
@@ -74,11 +77,18 @@ class Video:
         self._stream.codec_context.flush_buffers()
         self._container.close()
 
-    def times(self, start: float = 0.0) -> Iterator[float]:
-        """Step to each frame from `start` seconds on, and yield its time. Raises on reaching damage."""
+    def times(self, start: float = 0.0, *, for_tracking: bool = False) -> Iterator[float]:
+        """Step to each frame from `start` seconds on, and yield its time. Raises on reaching damage.
+
+        With `for_tracking`, work that the tracker has no use for is left out, and so are some frames.
+        """
         period, time = 1 / self.fps, None
         packets = self._packets_from(start)
-        for time in _rising(self._decode(packets), period):
+        # Other formats show damage by a gap between frames, or have no timestamps to go by.
+        sparing = (
+            for_tracking and "mp4" in self._format and self._stream.codec_context.name in _SPARING_CODECS
+        )
+        for time in _rising(self._decode(self._spared(packets) if sparing else packets), period):
             frames_missing = self._skipped_data and 0 < self._time < time - 1.5 * period
             if self._frame.is_corrupt or frames_missing:
                 raise self._damaged(packets)
@@ -100,7 +110,7 @@ class Video:
     def tracked_frames(self, start: float = 0.0, end: float = math.inf) -> Generator[Frame]:
         """Only the frames that the tracker would not skip, from `start` until before `end`."""
         last_tick = None
-        for time in self.times(start):
+        for time in self.times(start, for_tracking=True):
             if time >= end:
                 return
             if tick_of(time) != last_tick:
@@ -173,6 +183,19 @@ class Video:
             # An empty packet repeats the last picture.
             if packet.size and packet.stream_index == self._stream.index:
                 yield packet
+
+    def _spared(self, packets: Iterator[av.Packet]) -> Iterator[av.Packet]:
+        """The same packets, with the decoder told to drop a frame that is neither tracked nor referred to."""
+        decoder = self._stream.codec_context
+        if decoder.width * decoder.height > _FINE_PIXELS and not self._subject.crop:
+            decoder.options = {"skip_loop_filter": "all"}
+        recent: deque[float] = deque(maxlen=16)
+        for packet in packets:
+            time = self._stamp(packet)
+            untracked = any(0 <= other < time and tick_of(other) == tick_of(time) for other in recent)
+            decoder.skip_frame = "NONREF" if untracked and not self._skipped_data else "DEFAULT"
+            recent.append(time)
+            yield packet
 
     def _decode(self, packets: Iterator[av.Packet]) -> Iterator[float]:
         """Step to each frame, and yield its timestamp as the file gives it."""

@@ -14,7 +14,7 @@ from .roi import ImagePyramid, Roi
 class Movement(NamedTuple):
     anywhere: bool
     apart: list[np.ndarray]
-    """The corners of each change as thick as a hand that is not joined to a known hand as its arm would be."""
+    """Two corners of each change as thick as a hand, unless joined to a known hand as its arm would be."""
 
 
 def _changed_cells(before: np.ndarray, after: np.ndarray, config: TrackerConfig) -> np.ndarray:

@@ -118,7 +118,7 @@ class Hands:
         return False
 
     def _may_be_new_hand(self, change: np.ndarray) -> bool:
-        """`change` is a box's two corners. Not if it is the head's, at rest, or beside the known hand's arm."""
+        """`change` is a box's two corners. Not if it is the head's, at rest, or on the known hand's side."""
         if not (face := self._signer.face):
             return True
         (left, top), (right, bottom) = (change - face.nose) / face.width

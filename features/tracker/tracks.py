@@ -70,7 +70,7 @@ class HandTrack:
         if is_good(hand):
             self._take(hand, pyramid, time, exact=not resting and step <= config.blurring_step)
         elif other and not resting and time - self._measured_time <= config.covered_seconds:
-            # A hand does not vanish behind the other: it keeps its shape, and moves as the picture there does.
+            # A hand does not vanish behind the other: it keeps its shape, and moves with the picture there.
             self._move_to(self._measured.moved(shift), time)
         return self.seen == time
 

@@ -7,8 +7,7 @@ from collections import Counter
 import numpy as np
 import psutil
 import pytest
-from drawn_hand import blank, draw_hand, hand_picture, sign_pictures
-from skimage import data
+from drawn_hand import blank, draw_hand, draw_head, hand_picture, sign_pictures
 
 from signtrellis.features.errors import SigntrellisError
 from signtrellis.features.io.media import Frame
@@ -20,7 +19,6 @@ from signtrellis.features.tracker.networks import Networks
 from signtrellis.features.tracker.tracker import Tracker
 
 ROOM = (640, 480)
-HEAD = data.astronaut()[10:230, 125:325, ::-1]
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +41,7 @@ def track(tracker):
 def runs(monkeypatch):
     """How often each network is run."""
     counts = Counter()
-    for name in ("palms", "hand", "faces"):
+    for name in ("palms", "hand", "faces", "arms"):
         network = getattr(Networks, name)
 
         def counted(*arguments, name=name, network=network, **options):
@@ -61,14 +59,6 @@ def seen(recording):
 def place(recording, slot):
     """The middle knuckle's x, as a fraction of a 4:3 picture's width."""
     return recording.hands[:, slot, 9, 0] * 0.75 + 0.5
-
-
-def draw_head(image, x, y, size):
-    side = round(size * len(image))
-    head = cv2.resize(HEAD, (side * 10 // 11, side), interpolation=cv2.INTER_AREA)
-    top, left = round(y * len(image)) - side // 2, round(x * image.shape[1]) - head.shape[1] // 2
-    image[top : top + side, left : left + head.shape[1]] = head
-    return image
 
 
 def test_a_drawn_hand_is_found_where_it_is(track):
@@ -131,6 +121,16 @@ def test_a_still_noisy_scene_is_left_alone_until_a_hand_enters(track, runs):
 
 def test_a_hand_entering_a_dim_room_is_noticed(track):
     assert seen(track([blank() // 9] * 60 + [hand_picture() // 9] * 2))[60:].any()
+
+
+def test_a_dark_room_gives_the_same_hand_and_face_even_with_a_lamp_in_it(track):
+    lit = draw_hand(draw_head(blank(ROOM), 0.6, 0.25, 0.35), 0.35, 0.55, 0.4)
+    dark = (lit * 0.07).astype(np.uint8)
+    dark[:25, :60] = 255
+    expected, found = track([lit] * 2), track([dark] * 2)
+    assert seen(expected)[-1, 0]
+    assert found.hands[..., :2] == pytest.approx(expected.hands[..., :2], abs=0.02, nan_ok=True)
+    assert found.face == pytest.approx(expected.face, abs=0.02)
 
 
 def test_a_held_hand_is_seldom_measured_but_a_change_of_finger_is_seen(track, runs):

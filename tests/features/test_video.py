@@ -10,6 +10,7 @@ from drawn_hand import write_video
 from running import run
 
 from signtrellis.features.errors import SigntrellisError
+from signtrellis.features.io.media import tick_of
 from signtrellis.features.io.video import MAX_SIDE, Video, _rising, read_frames
 
 FORMATS = {
@@ -254,3 +255,16 @@ def test_a_missing_libgl_gives_one_line(tmp_path, command):
     (line,) = done.stderr.splitlines()
     assert "libGL.so.1" in line
     assert "apt install libgl1" in line
+
+
+@pytest.mark.parametrize("stamps", [None, [*range(20), *range(21, 61, 2)]])
+def test_sparing_the_decoder_leaves_the_tracked_frames_as_they_are(tmp_path, stamps):
+    pictures = [np.roll(np.indices((48, 64, 3)).sum(axis=0).astype(np.uint8), n, 1) for n in range(40)]
+    path = write_video(tmp_path / "a.mp4", pictures, stamps=stamps, bf="3", b_strategy="0")
+    firsts = {tick_of(frame.time): frame for frame in list(read_frames(path))[::-1]}
+    with Video(path) as video:
+        assert len(list(video.times(for_tracking=True))) < len(pictures)
+    with Video(path) as video:
+        frames = list(video.tracked_frames())
+    assert [frame.time for frame in frames] == sorted(frame.time for frame in firsts.values())
+    assert all(np.array_equal(frame.image, firsts[tick_of(frame.time)].image) for frame in frames)
