@@ -63,7 +63,7 @@ class OtherArm:
             return
         shape, seen = self._shapes.get(arm.is_right, (None, -math.inf))
         if shape and time - seen <= config.shape_seconds:
-            shape = shape.moved(arm.wrist - shape.points[0, :2])
+            shape = _at_end_of(arm, shape)
             aim = shape.roi
         else:
             shape, aim = None, Roi(*arm.wrist, known.roi.side, arm.roi.angle)
@@ -72,15 +72,25 @@ class OtherArm:
         yield Lead(hidden, arm.is_right, config.arm_presence, behind=True)
         # The network doubts a hand that is mostly covered, but an arm in plain view must end in one.
         if self._is_plain(arm, face):
-            guess = shape or hidden
-            yield Lead(guess.moved(arm.wrist - guess.points[0, :2]), arm.is_right, 0, behind=True)
+            yield Lead(shape or _at_end_of(arm, hidden), arm.is_right, 0, behind=True)
+
+    def first_leads(self, pyramid: ImagePyramid, time: float) -> Iterator[Lead]:
+        """Measurements of the hands of any raised arms, for a picture in which palms are hard to detect."""
+        networks, face = self._networks, self._signer.face
+        if face and time - self._look_time >= self._config.arm_periods[0]:
+            self._look_time = time
+            for arm in networks.arms(pyramid, face):
+                if self._is_raised(arm, pyramid):
+                    hand = networks.hand(pyramid, networks.aim(pyramid, arm.roi))
+                    yield Lead(hand, arm.is_right, self._config.arm_presence)
 
     def _look(self, pyramid: ImagePyramid, time: float, face: Face, known: HandTrack) -> Arm | None:
         """The arm that is not `known`'s, if a look is due and its hand is raised within the picture."""
         periods = self._config.arm_periods if self._is_up else self._config.lowered_arm_periods
         if time - self._look_time < periods[min(self._repeats, len(periods) - 1)]:
             return None
-        if not self._is_up and not self._has_moved(pyramid, face, known):
+        unsure = abs(known.evidence) < self._config.unsure_evidence
+        if not (self._is_up or unsure or self._has_moved(pyramid, face, known)):
             return None
         self._look_time = time
         arm = _free_arm(self._networks.arms(pyramid, face), known, face)
@@ -88,6 +98,8 @@ class OtherArm:
         self._repeats = self._repeats + 1 if was_up == self._is_up else 0
         if not self._is_up:
             self._when_down = pyramid.thumbnail
+            if arm:
+                known.tell_side(is_right=not arm.is_right)
         return arm if self._is_up else None
 
     def _has_moved(self, pyramid: ImagePyramid, face: Face, known: HandTrack) -> bool:
@@ -104,6 +116,11 @@ class OtherArm:
         """An arm that is only guessed at tends to lie along the other, with its elbow on the wrong side."""
         outwards = (arm.elbow[0] - face.nose[0]) * (-1 if arm.is_right else 1)
         return arm.visibility >= self._config.sure_visibility and outwards > face.width / 2
+
+
+def _at_end_of(arm: Arm, hand: Hand) -> Hand:
+    """The hand moved so that its knuckles are where the pose has them."""
+    return hand.moved(arm.roi.centre - hand.points[[5, 5, 17], :2].mean(axis=0))
 
 
 def _free_arm(arms: list[Arm], known: HandTrack, face: Face) -> Arm | None:

@@ -22,7 +22,7 @@ class TrackerConfig:
     # Noticing change, in grey levels of the thumbnail.
     least_change: float = 14  # Above sensor noise and compression, below a hand on any background.
     dim_change_share: float = 0.2  # In a dim picture the threshold is this share of the brightness,
-    least_dim_change: float = 6  # down to this.
+    least_dim_change: float = 3  # down to this.
     hand_thickness: float = 0.3  # Face widths. Thinner changes are the edges of a swaying body.
     head_reach: float = 1.2  # Face widths from the nose. A change that lies within this is the head's own.
 
@@ -47,6 +47,7 @@ class TrackerConfig:
     worst_aim: float = 0.2  # ROI sides. An ROI further off centre distorts the landmarks.
     hopeless_presence: float = 0.1  # Below this, a second look from where the first one points is no use.
     moving_step: float = 0.05  # ROI sides a frame. A faster hand gets the lite network,
+    sure_presence: float = 0.9  # if its presence was at least this,
     blurring_step: float = 0.15  # and one faster than this is too blurred for optical flow.
     leaving_seconds: float = 0.13  # A hand lost this soon before it would leave the picture is not sought.
 
@@ -57,6 +58,7 @@ class TrackerConfig:
     arm_periods: tuple[float, ...] = (0.12, 0.12, 0.25, 0.5, 1.0)
     lowered_arm_periods: tuple[float, ...] = (0.25, 0.5, 1.0)
     watched_search_period: float = 1.0  # Replaces `slow_search_period` while the other arm is watched.
+    chest_depth: float = 3.5  # Face widths below the nose. Movement above this with no palm earns a look.
     least_visibility: float = 0.7  # Of a wrist.
     sure_visibility: float = 0.9  # Of a wrist whose hand is taken to be there, even if it is mostly hidden.
     shape_seconds: float = 2.0  # For how long the shape in which that hand was last seen stands in for it.
@@ -69,7 +71,7 @@ class TrackerConfig:
     most_evidence: float = 12.0  # Bounds how long a wrong start can last.
     switch_margin: float = 2.0  # Needed to change a hand's slot.
     contradiction: float = 1.5  # Needed to say that a new hand is not the one just lost.
-    pose_evidence: float = 4.0  # For the arm at whose end the hand was found.
+    unsure_evidence: float = 0.5  # With less than this either way, the pose is asked.
     arm_evidence: float = 2.5  # For a forearm well to one side of the face.
 
     # Finding faces. Periods are in seconds.

@@ -1,12 +1,14 @@
 """The signer's hands: following those in view, and searching for more only when one can have appeared."""
 
 import math
+from collections.abc import Iterator
 
 import numpy as np
 
-from .arms import OtherArm
+from .arms import Lead, OtherArm
 from .change import movement
 from .config import TrackerConfig
+from .light import is_dim
 from .networks import Face, Hand, Networks
 from .roi import ImagePyramid, Roi
 from .signer import Signer
@@ -26,8 +28,8 @@ class Hands:
         self._searched: np.ndarray | None = None
         self._known_then: list[Roi] = []
         self._search_time = -math.inf
-        self._nearly_found = False
-        self._searches = self._retries = 0
+        self._nearly_found = self._dim = False
+        self._searches = self._retries = self._misses_at_chest = 0
 
     def update(self, pyramid: ImagePyramid, time: float, faces: list[Face], hands: list[HandTrack]) -> None:
         """`faces` and `hands` are those of everyone else."""
@@ -54,8 +56,10 @@ class Hands:
             # A small face may be a bystander's behind a close-up hand, which need not move to be found.
             if self._searches == 1 and not (self.tracks or faces) and self._is_far_off(pyramid):
                 self._search(pyramid, time)
+            if not self.raised and (self._dim or self._misses_at_chest == 1):
+                self._follow_up(self._other_arm.first_leads(pyramid, time), pyramid, time)
         if len(self.tracks) == len(self.raised) == 1:
-            self._reach_along_arm(pyramid, time)
+            self._follow_up(self._other_arm.leads(pyramid, time, self.tracks[0]), pyramid, time)
         if self.tracks:
             assign_slots(self.tracks, self._config.switch_margin)
         self._other_arm.note([it for it in self.tracks if not self._signer.rests(it.roi)], pyramid, time)
@@ -85,18 +89,17 @@ class Hands:
         self.tracks.append(track)
         return track
 
-    def _reach_along_arm(self, pyramid: ImagePyramid, time: float) -> None:
-        """Look for the second hand where the other arm ends, and if need be behind the first hand."""
-        for lead in self._other_arm.leads(pyramid, time, self.tracks[0]):
+    def _follow_up(self, leads: Iterator[Lead], pyramid: ImagePyramid, time: float) -> None:
+        """Adopt hands that were found by their arms, until there are two."""
+        while len(self.tracks) < 2 and (lead := next(leads, None)):
             if track := self._adopt(lead.hand, pyramid, time, lead.least_presence):
                 track.behind, track.is_guess = lead.behind, lead.is_guess
-                track.evidence += self._config.pose_evidence * (1 if lead.is_right else -1)
-                return
+                track.tell_side(is_right=lead.is_right)
 
     def _search_is_due(self, pyramid: ImagePyramid, time: float, *, just_lost: bool) -> bool:
         config, waited = self._config, time - self._search_time
         if self._searched is None or just_lost:
-            self._retries = 0
+            self._retries = self._misses_at_chest = 0
             return True
         raised = self.raised
         if waited < config.search_periods[len(raised)] and (raised or not self._nearly_found):
@@ -105,6 +108,8 @@ class Hands:
         thickness = config.hand_thickness * face.width if face else 0
         known = self._known_then + raised + [track.roi for track in self._other_hands]
         moved = movement(self._searched, pyramid, known, thickness, config)
+        at_chest = not raised and any(map(self._is_at_chest, moved.apart))
+        self._misses_at_chest = self._misses_at_chest + 1 if at_chest else 0
         # Where the other arm is watched, a hand that comes up beside the known one is found by that.
         slow = config.watched_search_period if raised and face else config.slow_search_period
         if any(map(self._may_be_new_hand, moved.apart)) or (
@@ -130,12 +135,25 @@ class Hands:
             return True
         return right > 0.5 if self.tracks[0].evidence > 0 else left < -0.5
 
+    def _is_at_chest(self, change: np.ndarray) -> bool:
+        """Whether a change reaches in front of the body, where a hand stands out least."""
+        if not (face := self._signer.face):
+            return False
+        (left, top), (right, bottom) = (change - face.nose) / face.width
+        return (
+            left < 0.5
+            and right > -0.5
+            and top < self._config.chest_depth
+            and bottom > self._config.head_reach
+        )
+
     def _search(self, pyramid: ImagePyramid, time: float) -> None:
         config = self._config
         self._searches += 1
         # The face may be a bystander's, so with no hand in view every third search covers everything.
         everywhere = not self.tracks and not self._other_faces and self._searches % 3 == 2
         space = pyramid.whole if everywhere else self._signer.signing_space(pyramid)
+        self._dim = is_dim(pyramid.cut(self._signer.face.roi(1) if self._signer.face else space, 16))
         palms = self._networks.palms(pyramid, space, config.faint_palm_score)
         self._nearly_found = any(not self._signer.rests(palm.roi) for palm in palms)
         # A still hand gives the same faint score every time, so an unhurried search follows those up too.
@@ -149,7 +167,7 @@ class Hands:
                 continue
             if any(palm.belongs_to(track.hand) for track in self.tracks + self._other_hands):
                 continue
-            hand = self._networks.hand(pyramid, palm.roi, lite=True)
+            hand = self._networks.hand(pyramid, palm.roi, lite=not self._dim)
             self._adopt(hand, pyramid, time, config.faint_palm_presence if faint else config.least_presence)
         self._searched, self._search_time = pyramid.thumbnail, time
         self._known_then = self.raised

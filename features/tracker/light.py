@@ -4,8 +4,10 @@ import numpy as np
 
 from ..io.opencv import cv2
 
-_LIT = 150  # Of 255. The highlights of a well-lit hand or face are brighter than this.
+_LIT = 180  # Of 255: the highlights of a well-lit hand or face.
 _MOST_GAIN = 12.0  # More would show only noise.
+_DIM_GAIN = 3.5  # More brings out noise and the steps between grey levels,
+_BLUR = 1.2  # which are smoothed over this many pixels.
 _SAMPLES_A_SIDE = 16
 
 
@@ -20,4 +22,12 @@ def gain_for(image: np.ndarray) -> float:
 def brightened(image: np.ndarray, gain: float | None = None) -> np.ndarray:
     """The picture times `gain`, by default its own. Given an ROI, a lamp elsewhere makes no difference."""
     gain = gain or gain_for(image)
-    return image if gain == 1 else cv2.convertScaleAbs(image, alpha=gain)
+    if gain == 1:
+        return image
+    image = cv2.convertScaleAbs(image, alpha=gain)
+    return cv2.GaussianBlur(image, (0, 0), _BLUR) if gain > _DIM_GAIN else image
+
+
+def is_dim(image: np.ndarray) -> bool:
+    """Whether the picture is so dark that brightening it leaves it noisy."""
+    return gain_for(image) > _DIM_GAIN

@@ -49,7 +49,8 @@ class HandTrack:
             return time - self._measured_time < config.guess_seconds
         aim = start.moved(shift)
         step = math.dist(aim.centre, self.roi.centre) / aim.side
-        lite = resting or step > config.moving_step
+        # The lite network is the first to fail on a poor picture of a hand.
+        lite = resting or (step > config.moving_step and self._measured.presence >= config.sure_presence)
         other = other if other and touches(aim, other.roi, config) else None
 
         def is_good(hand: Hand) -> bool:
@@ -84,6 +85,10 @@ class HandTrack:
         if self.evidence * math.copysign(1, earlier.evidence) > -self._config.contradiction:
             self.slot = earlier.slot
             self.evidence += earlier.evidence / 2
+
+    def tell_side(self, *, is_right: bool) -> None:
+        """Take the word of the pose, which sees whose arm it is."""
+        self.evidence = self._config.most_evidence * (1 if is_right else -1)
 
     def weigh_side(self, face: Face | None) -> None:
         """Add what this frame says: the hand's shape, and which side of the body its arm comes from."""
