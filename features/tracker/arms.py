@@ -75,7 +75,7 @@ class OtherArm:
             yield Lead(shape or _at_end_of(arm, hidden), arm.is_right, 0, behind=True)
 
     def first_leads(self, pyramid: ImagePyramid, time: float) -> Iterator[Lead]:
-        """Measurements of the hands of any raised arms, for a picture in which palms are hard to detect."""
+        """Measurements of the hands of any raised arms, for a picture too dark for the palm detector."""
         networks, face = self._networks, self._signer.face
         if face and time - self._look_time >= self._config.arm_periods[0]:
             self._look_time = time

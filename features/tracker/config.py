@@ -47,7 +47,7 @@ class TrackerConfig:
     worst_aim: float = 0.2  # ROI sides. An ROI further off centre distorts the landmarks.
     hopeless_presence: float = 0.1  # Below this, a second look from where the first one points is no use.
     moving_step: float = 0.05  # ROI sides a frame. A faster hand gets the lite network,
-    sure_presence: float = 0.9  # if its presence was at least this,
+    sure_presence: float = 0.75  # if its presence was at least this,
     blurring_step: float = 0.15  # and one faster than this is too blurred for optical flow.
     leaving_seconds: float = 0.13  # A hand lost this soon before it would leave the picture is not sought.
 
@@ -58,7 +58,6 @@ class TrackerConfig:
     arm_periods: tuple[float, ...] = (0.12, 0.12, 0.25, 0.5, 1.0)
     lowered_arm_periods: tuple[float, ...] = (0.25, 0.5, 1.0)
     watched_search_period: float = 1.0  # Replaces `slow_search_period` while the other arm is watched.
-    chest_depth: float = 3.5  # Face widths below the nose. Movement above this with no palm earns a look.
     least_visibility: float = 0.7  # Of a wrist.
     sure_visibility: float = 0.9  # Of a wrist whose hand is taken to be there, even if it is mostly hidden.
     shape_seconds: float = 2.0  # For how long the shape in which that hand was last seen stands in for it.

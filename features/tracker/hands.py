@@ -29,7 +29,7 @@ class Hands:
         self._known_then: list[Roi] = []
         self._search_time = -math.inf
         self._nearly_found = self._dim = False
-        self._searches = self._retries = self._misses_at_chest = 0
+        self._searches = self._retries = 0
 
     def update(self, pyramid: ImagePyramid, time: float, faces: list[Face], hands: list[HandTrack]) -> None:
         """`faces` and `hands` are those of everyone else."""
@@ -56,7 +56,7 @@ class Hands:
             # A small face may be a bystander's behind a close-up hand, which need not move to be found.
             if self._searches == 1 and not (self.tracks or faces) and self._is_far_off(pyramid):
                 self._search(pyramid, time)
-            if not self.raised and (self._dim or self._misses_at_chest == 1):
+            if self._dim and not self.raised:
                 self._follow_up(self._other_arm.first_leads(pyramid, time), pyramid, time)
         if len(self.tracks) == len(self.raised) == 1:
             self._follow_up(self._other_arm.leads(pyramid, time, self.tracks[0]), pyramid, time)
@@ -99,7 +99,7 @@ class Hands:
     def _search_is_due(self, pyramid: ImagePyramid, time: float, *, just_lost: bool) -> bool:
         config, waited = self._config, time - self._search_time
         if self._searched is None or just_lost:
-            self._retries = self._misses_at_chest = 0
+            self._retries = 0
             return True
         raised = self.raised
         if waited < config.search_periods[len(raised)] and (raised or not self._nearly_found):
@@ -108,13 +108,10 @@ class Hands:
         thickness = config.hand_thickness * face.width if face else 0
         known = self._known_then + raised + [track.roi for track in self._other_hands]
         moved = movement(self._searched, pyramid, known, thickness, config)
-        at_chest = not raised and any(map(self._is_at_chest, moved.apart))
-        self._misses_at_chest = self._misses_at_chest + 1 if at_chest else 0
         # Where the other arm is watched, a hand that comes up beside the known one is found by that.
         slow = config.watched_search_period if raised and face else config.slow_search_period
-        if any(map(self._may_be_new_hand, moved.apart)) or (
-            moved.anywhere and (self._lost or waited >= slow)
-        ):
+        overdue = moved.anywhere and (self._lost or waited >= slow)
+        if overdue or any(map(self._may_be_new_hand, moved.apart)):
             self._retries = 0
             return True
         if self._retries < len(config.retry_periods) and waited >= config.retry_periods[self._retries]:
@@ -127,25 +124,12 @@ class Hands:
         if not (face := self._signer.face):
             return True
         (left, top), (right, bottom) = (change - face.nose) / face.width
-        if max(-left, right, -top, bottom) < self._config.head_reach or self._signer.rests(
-            Roi(*change[0], 1)
-        ):
+        of_head = max(-left, right, -top, bottom) < self._config.head_reach
+        if of_head or self._signer.rests(Roi(*change[0], 1)):
             return False
         if not self.raised:
             return True
         return right > 0.5 if self.tracks[0].evidence > 0 else left < -0.5
-
-    def _is_at_chest(self, change: np.ndarray) -> bool:
-        """Whether a change reaches in front of the body, where a hand stands out least."""
-        if not (face := self._signer.face):
-            return False
-        (left, top), (right, bottom) = (change - face.nose) / face.width
-        return (
-            left < 0.5
-            and right > -0.5
-            and top < self._config.chest_depth
-            and bottom > self._config.head_reach
-        )
 
     def _search(self, pyramid: ImagePyramid, time: float) -> None:
         config = self._config
@@ -162,9 +146,6 @@ class Hands:
             faint = palm.score < config.least_palm_score
             if len(self.tracks) == 2 or (faint and not unhurried):
                 break
-            # A hand at rest is worth following, so as to see it rise, but not worth a hurried search.
-            if self._signer.rests(palm.roi) and (faint or not (unhurried or self._searches <= 3)):
-                continue
             if any(palm.belongs_to(track.hand) for track in self.tracks + self._other_hands):
                 continue
             hand = self._networks.hand(pyramid, palm.roi, lite=not self._dim)
