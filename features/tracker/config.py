@@ -41,7 +41,7 @@ class TrackerConfig:
     smooth_flow: FlowLimit = FlowLimit(0.085, travel=0.15, bending=0.05, mismatch=12, worst_mismatch=30)
     held_flow: FlowLimit = FlowLimit(0.15, travel=0.08, bending=0.02, mismatch=7, worst_mismatch=14)
     still_flow: FlowLimit = FlowLimit(0.35, travel=0.04, bending=0.012, mismatch=5, worst_mismatch=10)
-    resting_flow: FlowLimit = FlowLimit(1.0, travel=0.2, bending=0.25, mismatch=20, worst_mismatch=math.inf)
+    resting_flow: FlowLimit = FlowLimit(1.0, travel=0.3, bending=0.3, mismatch=30, worst_mismatch=math.inf)
     lost_joint_mismatch: float = 40.0  # Grey levels, counted for a joint that optical flow loses.
     jump_penalty: float = 6.0  # Added to a match's relative cost, per squared ROI side from the prediction.
     worst_aim: float = 0.2  # ROI sides. An ROI further off centre distorts the landmarks.

@@ -146,6 +146,8 @@ class Hands:
             faint = palm.score < config.least_palm_score
             if len(self.tracks) == 2 or (faint and not unhurried):
                 break
+            if faint and self._signer.rests(palm.roi):
+                continue
             if any(palm.belongs_to(track.hand) for track in self.tracks + self._other_hands):
                 continue
             hand = self._networks.hand(pyramid, palm.roi, lite=not self._dim)
