@@ -247,6 +247,7 @@ class Recogniser:
             from ..features.tracker.tracker import Tracker  # Loads MediaPipe, which landmarks do without.
 
             self._tracker = Tracker(subject=self.subject)
+            self._tracker.warm_up()
         return self._tracker
 
 
