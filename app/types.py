@@ -10,6 +10,7 @@ BACKGROUND = "_background"
 
 STARTERS = ("asl", "asl300", "asl2000", "alphabet", "isl", "dgs")
 DEFAULT_STARTER = "asl"
+DEFAULT_FOLDER = "my-signs"
 TAUGHT_MODEL = "taught.model"
 """The model's name inside a folder of takes."""
 DEFAULT_FOLDS = 5

@@ -98,12 +98,13 @@ def live(
     """
     from ..api import Recogniser
     from ..live.actions import Actions
-    from ..live.run import live_command, run_live
+    from ..live.run import run_live
     from ..live.session import Notices, Session
     from ..outputs import JsonLines, TextLines
     from ..outputs.actors import open_actors
     from ..outputs.key_map import read_key_map
     from ..outputs.osc import OscStream
+    from ..teaching.commands import live_command
     from ..teaching.folder import TakeFolder
     from ..teaching.lookup import locate_model
     from ..teaching.teacher import Teacher

@@ -5,8 +5,7 @@ from pathlib import Path
 import click
 
 from ...features.io.address import LiveSource, StreamAddress, is_address
-
-DEFAULT_FOLDER = Path("my-signs")
+from ..types import DEFAULT_FOLDER
 
 
 def _camera_or_file(context: click.Context, option: click.Parameter, value: str) -> LiveSource:

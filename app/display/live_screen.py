@@ -12,11 +12,14 @@ from ..types import BACKGROUND, Belief, Detection
 from . import theme
 from .canvas import Box, Canvas
 from .figure import Framing, ViewTransform, draw_figure, draw_skeletons
+from .gallery import Gallery, draw_gallery
 from .widgets import FOOTER, MARGIN, RADIUS, draw_captions, draw_keys, draw_notice
 
 SIZE = (1116, 644)
 """In points. A 4:3 picture fills the stage."""
 SIDEBAR = 300
+GALLERY = 340
+"""The height that a gallery takes from the picture. It covers none of it."""
 PADDING = 20
 BARS = 4
 WORTH_SHOWING = 0.01
@@ -67,6 +70,7 @@ class View(NamedTuple):
     status: str = ""
     frame_rate: float | None = None
     arming: Arming | None = None
+    gallery: Gallery | None = None
 
 
 def draw_live_screen(canvas: Canvas, view: View) -> None:
@@ -74,10 +78,13 @@ def draw_live_screen(canvas: Canvas, view: View) -> None:
     bounds = canvas.bounds
     stage = Box(MARGIN, MARGIN, bounds.width - SIDEBAR - 3 * MARGIN, bounds.height - MARGIN - FOOTER)
     canvas.surface.fill(theme.NIGHT)
+    _draw_sidebar(canvas, view, Box(stage.right + MARGIN, MARGIN, SIDEBAR, stage.height))
+    if view.gallery:
+        draw_gallery(canvas, view.gallery, Box(stage.left, stage.bottom - GALLERY, stage.width, GALLERY))
+        stage.height -= GALLERY + MARGIN / 2
     if view.arming and view.arming.armed:  # A frame that can be seen from across the room.
         canvas.box(stage.inflate(16, 16), theme.CORAL, RADIUS + 8)
     _draw_stage(canvas, view, stage)
-    _draw_sidebar(canvas, view, Box(stage.right + MARGIN, MARGIN, SIDEBAR, stage.height))
     left, middle = draw_keys(canvas, view.keys), bounds.bottom - FOOTER / 2
     right = bounds.right - MARGIN
     if view.frame_rate is not None:
@@ -100,9 +107,9 @@ def _draw_stage(canvas: Canvas, view: View, stage: Box) -> None:
         _draw_question(canvas, view.question, stage)
     elif view.lesson:
         _draw_lesson(canvas, view.lesson, stage)
-    else:
+    elif not view.gallery:
         draw_captions(canvas, [detection.sign for detection in view.captions], stage)
-    if view.notice:
+    if view.notice and not (view.gallery and view.gallery.title == view.notice.text):
         draw_notice(canvas, view.notice, (stage.centerx, stage.top + 36), stage.width - MARGIN)
     canvas.round_corners(stage, RADIUS, theme.CORAL if view.arming and view.arming.armed else theme.NIGHT)
     canvas.surface.set_clip(None)

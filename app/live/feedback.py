@@ -60,27 +60,29 @@ class Feedback:
         self.captions: deque[Detection] = deque(maxlen=12)
         self.attempt: Attempt | None = None
         """The latest movement, which the user may correct."""
+        self.movement: Take | None = None
+        """The latest stretch from raising the hands to lowering them or holding still."""
         self._recogniser, self._config = recogniser, config
         self._hand: Hand = hand
         self._cutter = TakeCutter()
         self._cause: Notice | None = None
         self._miss: Detection | None = None
         self._rejected: Detection | None = None
-        self._now = self._cause_since = self._miss_until = self._explained_until = -math.inf
+        self.now = self._cause_since = self._miss_until = self._explained_until = -math.inf
 
     @property
     def hint(self) -> Notice | None:
         """Why nothing is recognised, if that has lasted long enough to say."""
-        if self._miss and self._now < self._miss_until:
+        if self._miss and self.now < self._miss_until:
             return Notice(f"Not recognised. Looked most like {quoted(self._miss.sign)}", "warning")
         patience = self._config.patience / (2 if self._cause in (TOO_DARK, TOO_FAR) else 1)
-        return self._cause if self._now - self._cause_since >= patience else None
+        return self._cause if self.now - self._cause_since >= patience else None
 
     def observe(self, landmarks: Landmarks, image: np.ndarray | None) -> None:
         """Take every tracked frame, with its BGR picture if there is one."""
-        self._now, cause = landmarks.time, self._cause_in(landmarks, image)
+        self.now, cause = landmarks.time, self._cause_in(landmarks, image)
         if cause != self._cause:
-            self._cause, self._cause_since = cause, self._now
+            self._cause, self._cause_since = cause, self.now
             if cause is None:  # A new try has begun.
                 self._miss = None
 
@@ -105,22 +107,24 @@ class Feedback:
         self.attempt = None
 
     def _update(self, detections: Sequence[Detection], movement: Take | Refusal | None) -> None:
-        if self.captions and self._now - self.captions[-1].emitted > self._config.caption_pause:
+        if isinstance(movement, Take):
+            self.movement = movement
+        if self.captions and self.now - self.captions[-1].emitted > self._config.caption_pause:
             self.captions.clear()
         self.history.extend(detections)
         self.captions.extend(detections)
         rejected = self._recogniser.rejected if self._recogniser.rejected != self._rejected else None
         self._rejected = self._recogniser.rejected
         if detections:
-            self._cause_since, self._miss = self._now, None
+            self._cause_since, self._miss = self.now, None
             self._keep(detections[-1], reported=True)
             self._explained_until = detections[-1].end
         elif miss := rejected or self._nearest_sign(movement):
-            self._miss, self._miss_until = miss, self._now + self._config.miss_shown
+            self._miss, self._miss_until = miss, self.now + self._config.miss_shown
             if not self.captions or miss.start - self.captions[-1].end >= self._config.tail:
                 self._keep(miss, reported=False)
             self._explained_until = miss.end
-        elif self.attempt and self._now <= self.attempt.detection.end + TAKE_CONFIG.margin:
+        elif self.attempt and self.now <= self.attempt.detection.end + TAKE_CONFIG.margin:
             self._keep(self.attempt.detection, reported=self.attempt.reported)
 
     def _nearest_sign(self, movement: Take | Refusal | None) -> Detection | None:

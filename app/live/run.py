@@ -17,11 +17,12 @@ from ... import data
 from ...features.io.address import LiveSource
 from ...features.io.media import Frame
 from ...features.recording import RECORDING_SUFFIXES, Landmarks, Recording
-from ..api import transcribe
-from ..messages import counted, shell_words
+from ..api import Recogniser
+from ..messages import counted, quoted
 from ..recognition.training import train_model
-from ..teaching.folder import TakeFolder
-from ..types import STARTERS, Example
+from ..teaching.commands import live_command, sign_command, way_back
+from ..teaching.teacher import Teacher
+from ..types import BACKGROUND, Example
 from .session import Session
 from .stopping import deferred_stop
 
@@ -116,13 +117,11 @@ def warm_up(session: Session, viewer: "Viewer | None", *, tracker: bool, trainin
         if training:
             takes = [Recording.load(path) for path in sorted(DEMO.glob("*.npz"))[:4]]
             examples = [Example(take, (sign,)) for take, sign in zip(takes, "aabb", strict=True)]
-            transcribe(takes[0], train_model(examples).model)
-
-
-def live_command(folder: TakeFolder) -> str:
-    """The command that recognises the folder's signs."""
-    name = folder.model_file if str(folder.path) in STARTERS else folder.path
-    return f"signtrellis live --model {shell_words(name)}"
+            rehearsal = Recogniser(train_model(examples).model)
+            for frame in takes[0]:
+                rehearsal.push_landmarks(frame)
+                _ = rehearsal.belief  # The window's bars have a kernel of their own.
+            rehearsal.finish()
 
 
 def _conclude(session: Session) -> None:
@@ -132,11 +131,25 @@ def _conclude(session: Session) -> None:
         teacher.collect(wait=True)
     session.settle()
     if teacher:
-        teacher.announce()
-        if teacher.saved and teacher.folder.model_file.exists():
-            takes = counted(len(teacher.saved), "new take")
-            session.notices.echo(f"{takes} in {teacher.folder.path}. To use your signs:")
-            session.notices.echo(f"  {live_command(teacher.folder)}")
+        teacher.announce(wait=True)
+        for line in _next_steps(teacher):
+            session.notices.echo(line)
+
+
+def _next_steps(teacher: Teacher) -> Iterator[str]:
+    """Offers are commands to paste, never questions: a script may be running this."""
+    folder = teacher.folder
+    yield from (way_back(folder, sign, kept) for sign, kept in teacher.removed)
+    for take in teacher.doubted:
+        yield f"To redo the odd take of {quoted(take.sign)}:"
+        yield f"  {sign_command(folder, 'signs remove', take.sign, '--take', take.path.name)}"
+        yield f"  {sign_command(folder, 'teach', take.sign, '--takes', 1)}"
+    if teacher.saved and folder.model_file.exists():
+        if teacher.lacks_background:
+            yield "To make false signs rarer, record ten seconds of not signing:"
+            yield f"  {sign_command(folder, 'teach', BACKGROUND)}"
+        yield f"{counted(len(teacher.saved), 'new take')} in {folder.path}. To use your signs:"
+        yield f"  {live_command(folder)}"
 
 
 class _CompileNotice(event.Listener):

@@ -19,6 +19,9 @@ from ..types import Detection, Hand
 from .actions import Actions
 from .feedback import Feedback
 
+READING_RATE = 12
+"""Characters a second."""
+
 
 class Notices:
     """Passes each notice to the terminal, and keeps the latest for the window."""
@@ -29,7 +32,8 @@ class Notices:
         self._until = 0.0
 
     def say(self, notice: Notice) -> None:
-        self._latest, self._until = notice, time.monotonic() + (6.0 if notice.tone == "warning" else 2.5)
+        seconds = max(6.0 if notice.tone == "warning" else 2.5, len(notice.text) / READING_RATE)
+        self._latest, self._until = notice, time.monotonic() + seconds
         self.echo(notice.text)
 
     def of_camera(self, line: str, good: bool) -> None:

@@ -21,6 +21,7 @@ SHORTEST_INTERVAL = 1 / 45
 STILL_INTERVAL = 0.25
 VISIBLE_CHANGE = 20
 """Of 255: more than a camera's noise."""
+BACKGROUND_OFFER = Notice("To make false signs rarer, press B and move about for ten seconds without signing")
 
 
 @contextmanager
@@ -51,6 +52,7 @@ class Viewer:
         events = self._window.inputs()
         for event in events:
             self.controls.handle(event)
+        self.controls.update()
         if asking != (self.controls.question is not None):
             self._window.accept_text(not asking)
         if events or self._worth_drawing(tracked):
@@ -77,7 +79,7 @@ class Viewer:
         waited, landmarks = time.monotonic() - self._drawn_at, self._session.landmarks
         if self._session.no_picture:
             return True
-        if landmarks is not None and np.isfinite(landmarks.hands[:, 0, 0]).any():
+        if self.controls.gallery or (landmarks is not None and np.isfinite(landmarks.hands[:, 0, 0]).any()):
             return waited >= SHORTEST_INTERVAL
         if not tracked or waited >= STILL_INTERVAL:
             return tracked
@@ -105,6 +107,7 @@ class Viewer:
             status=self._status(),
             frame_rate=None if session.no_picture else self._frame_rate,
             arming=self._arming(),
+            gallery=self.controls.gallery,
         )
 
     def _name(self) -> str:
@@ -115,6 +118,8 @@ class Viewer:
     def _hint(self) -> Notice | None:
         if self._session.no_picture:
             return Notice("Waiting for the camera…", "warning")
+        if self.controls.gallery:
+            return None
         hint = self._session.feedback.hint
         if hint and hint.tone == "warning":
             return None if self.controls.question else hint
@@ -122,6 +127,8 @@ class Viewer:
             return None
         if self._session.recogniser.model is None and self._session.teacher:
             return Notice("Learning…" if self._session.teacher.busy else "No signs yet. Press T to teach one")
+        if self._session.teacher and self._session.teacher.lacks_background:
+            return BACKGROUND_OFFER
         return self.label or hint
 
     def _status(self) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class TakeConfig:
-    """How takes are cut from a stream, and which are refused. Times are in seconds."""
+    """How takes are cut from a stream, and which are refused or questioned. Times are in seconds."""
 
     rest: float = 0.5
     """Hands that are down for this long end a take. A shorter gap is the tracker losing a hand."""
@@ -33,6 +33,8 @@ class TakeConfig:
     """The share of a take's frames that must show a hand."""
     smallest_hand: float = 0.018
     """In picture heights."""
+    agreement: float = 0.6
+    """A take is odd below this share of the likeness among the others. See benchmarks/odd_takes.py."""
     rest_depth: float = 3.6
     """In face widths below the nose. Less than in recognition: hands in a lap must not pass for a pose."""
 

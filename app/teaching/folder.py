@@ -4,7 +4,7 @@
     my-signs/.base/             the model that the takes are added to, if any
     my-signs/taught.model       a cache of the result, with its record in .taught.json
     my-signs/.removed/          removed signs, replaced bases and replaced foreign models
-    my-signs/.undone/           undone takes
+    my-signs/.undone/           takes that were undone or removed singly
 
 Nothing here deletes a take.
 """
@@ -46,14 +46,17 @@ def _stamp() -> str:
     return datetime.now(UTC).strftime("%Y-%m-%d_%H%M%S_%f")
 
 
-def _move(paths: Sequence[Path], folder: Path) -> None:
+def _move(paths: Sequence[Path], folder: Path) -> list[Path]:
     """Move files into `folder`, never over others, and remove a folder that they leave empty."""
+    moved = []
     for path in paths:
         folder.mkdir(parents=True, exist_ok=True)
         target = folder / path.name
-        path.rename(target.with_stem(f"{path.stem}_{_stamp()}") if os.path.lexists(target) else target)
+        target = target.with_stem(f"{path.stem}_{_stamp()}") if os.path.lexists(target) else target
+        moved.append(path.rename(target))
         if not any(path.parent.iterdir()):
             path.parent.rmdir()
+    return moved
 
 
 def _clips_in(folder: Path) -> list[Clip]:
@@ -93,6 +96,7 @@ class TakeFolder:
         self._cache = ModelCache(path)
         self.model_file = self._cache.file
         self.removed = path / ".removed"
+        self._undone = path / ".undone"
         self._base = path / ".base"
         self._original = self._base / "original.model"
         self._edited = self._base / "edited.model"
@@ -116,6 +120,15 @@ class TakeFolder:
     def takes(self) -> dict[str, list[Path]]:
         """The files of each sign."""
         return _takes_in(self.path)
+
+    def withdrawn(self) -> dict[str, list[Path]]:
+        """The files of each sign that `withdraw` put aside."""
+        return _takes_in(self._undone)
+
+    def load(self, sign: str | None = None) -> dict[Path, Example]:
+        """The takes of `sign`, or all takes. Those that can't be read are left for training to report."""
+        clips = [clip for clip in _clips_in(self.path) if sign in (None, *clip.signs)]
+        return {clip.path: take for clip, take in load_clips(clips, progress=False, on_error=lambda _: None)}
 
     def base(self) -> Model | None:
         """The model that the takes are added to. A foreign model file counts, as `prepare` will keep it."""
@@ -200,23 +213,25 @@ class TakeFolder:
         recording.save(path)
         return path
 
-    def withdraw(self, take: Path) -> None:
-        """Put a take aside as undone."""
-        if take.exists():
-            _move([take], self.path / ".undone" / take.parent.name)
+    def withdraw(self, take: Path) -> Path | None:
+        """Put a take aside, and return where it is kept. None if it was gone already."""
+        return _move([take], self._undone / take.parent.name)[0] if take.exists() else None
 
-    def withdraw_latest(self) -> str:
-        """Undo the last take that was recorded here. Returns its sign."""
+    def bring_back(self, withdrawn: Path) -> Path:
+        """Make a withdrawn file a take again, and return that."""
+        return _move([withdrawn], self.path / withdrawn.parent.name)[0]
+
+    def withdraw_latest(self) -> tuple[str, Path]:
+        """Undo the last take that was recorded here. Returns its sign, and where it is kept."""
         recorded = [clip for clip in _clips_in(self.path) if clip.path.match(_RECORDED)]
         if not recorded:
             raise SigntrellisError(f"{self.path}: holds no take that `teach` recorded, so nothing is undone.")
         latest = max(recorded, key=lambda clip: clip.path.name)
-        self.withdraw(latest.path)
-        return latest.signs[0]
+        return latest.signs[0], self.withdraw(latest.path) or latest.path
 
     def rename(self, old: str, new: str) -> None:
         """Rename a sign, in the takes and in the base."""
-        self._require(old)
+        self.require(old)
         if Lexicon(set(self.signs()) - {old}).find(new):
             raise SigntrellisError(f"{self.path}: already has the sign '{new}'. Choose another name.")
         target = self.path / sign_folder(new)
@@ -228,10 +243,11 @@ class TakeFolder:
                 _move(list(folder.iterdir()), target)
             else:
                 folder.rename(target)
+        _move(self.withdrawn().get(old, []), self._undone / sign_folder(new))
 
     def remove(self, sign: str) -> int:
         """Remove a sign from the base, and put its takes aside. Returns how many."""
-        self._require(sign)
+        self.require(sign)
         base = self.base()
         if base and base.signs == (sign,):
             self._base.rename(self._aside(".base"))
@@ -245,8 +261,17 @@ class TakeFolder:
         """Bring back the takes of a removed sign."""
         takes = _takes_in(self.removed).get(sign)
         if not takes:
-            raise SigntrellisError(f"{self.removed}: holds no takes of '{sign}'. Check the name.")
+            advice = "For a single take, add --take N." if sign in self.withdrawn() else "Check the name."
+            raise SigntrellisError(f"{self.removed}: holds no takes of '{sign}'. {advice}")
         _move(takes, self.path / sign_folder(sign))
+
+    def require(self, *signs: str) -> None:
+        """Raise a `SigntrellisError` unless the folder has all these signs."""
+        known = self.signs()
+        if missing := [repr(sign) for sign in signs if sign not in known]:
+            raise SigntrellisError(
+                f"{self.path}: has no sign {listed(missing)}. `signtrellis signs` lists them."
+            )
 
     def _base_file(self) -> Path | None:
         return next((file for file in (self._edited, self._original) if file.exists()), None)
@@ -283,7 +308,3 @@ class TakeFolder:
     def _aside(self, name: str, suffix: str = "") -> Path:
         self.removed.mkdir(exist_ok=True)
         return self.removed / f"{name}_{_stamp()}{suffix}"
-
-    def _require(self, sign: str) -> None:
-        if sign not in self.signs():
-            raise SigntrellisError(f"{self.path}: has no sign '{sign}'. `signtrellis signs` lists them.")

@@ -1,9 +1,10 @@
-"""Teaching while the picture runs: lessons, corrections and undo, each followed by retraining."""
+"""Teaching while the picture runs: lessons, corrections, removals and undo, each followed by retraining."""
 
 from collections.abc import Callable
 from concurrent.futures import Future
 from pathlib import Path
 from threading import Thread
+from typing import TypeVar
 
 from ...features.recording import Landmarks, Recording
 from ...hmm.lexicon import Lexicon
@@ -11,10 +12,13 @@ from ..datasets import normalise_sign, sign_folder
 from ..messages import Notice, quoted
 from ..recognition.model import Model
 from ..types import BACKGROUND, Example
+from .checkup import Checkup, ReviewedTake, check_up
 from .cutter import Refusal, Take
 from .folder import Learned, TakeFolder, learn
 from .lesson import Lesson
 from .lookup import open_model
+
+_T = TypeVar("_T")
 
 
 class Teacher:
@@ -28,6 +32,12 @@ class Teacher:
         self.saved: list[Example] = []
         """The takes of this run that were not undone, each named by its file."""
         self.undone = 0
+        self.removed: list[tuple[str, Path]] = []
+        """The sign of each take that `remove` put aside, and where it is kept."""
+        self.doubted: list[ReviewedTake] = []
+        """The takes of this run's lessons that were unlike the others, and are still there."""
+        self.lacks_background = False
+        """Whether signs were taught in this run, in a folder that has no take of not signing."""
         self._say = say
         self._running = running
         self.new_base: Path | None = None
@@ -38,6 +48,11 @@ class Teacher:
         self._outdated = False
         """Whether the takes have changed since that run of training began."""
         self._to_announce: str | None = None
+        self._to_check: tuple[str, set[Path]] | None = None
+        """The sign of the last lesson, and the takes that it gave."""
+        self._checkup: Future[Checkup] | None = None
+        self._unsaved: dict[Path, Example] = {}
+        """What `remove` took out of `saved`, by where it is kept."""
         self._notes: list[str] = []
         self._said: set[str] = set()
         self._model: Model | None = None
@@ -48,15 +63,14 @@ class Teacher:
 
     def relearn(self) -> None:
         """Learn the folder's takes beside the live loop. Requests made during a run share the next run."""
-        self._outdated = self.busy
+        self._outdated, self._checkup = self.busy, None
+        self.doubted = [take for take in self.doubted if take.path.exists()]
         if not self.busy:
-            self._run = Future()
-            # An executor's thread would keep the process alive after a second Ctrl-C.
-            Thread(target=self._retrain, args=(self._run,), daemon=True).start()
+            self._run = _in_background(self._retrain)
 
     def begin(self, lesson: Lesson) -> None:
         self.folder.check_writable()
-        self.lesson = lesson
+        self.lesson, self._to_check, self._checkup = lesson, None, None
 
     def push(self, landmarks: Landmarks) -> None:
         if self.lesson:
@@ -85,6 +99,33 @@ class Teacher:
         self.relearn()
         self._say(Notice(f"Undid the last take of {quoted(take.signs[0])}"))
 
+    def remove(self, sign: str, take: Path) -> None:
+        """Put any take of the folder aside."""
+        self._before_change()
+        self.folder.prepare()
+        if kept := self.folder.withdraw(take):
+            self.removed.append((sign, kept))
+            if example := next((it for it in self.saved if Path(it.name) == take), None):
+                self.saved.remove(example)
+                self._unsaved[kept] = example
+            self.undone += 1
+            self.relearn()
+            self._say(Notice(f"Removed a take of {quoted(sign)}. It is kept, and can be brought back"))
+
+    def bring_back(self) -> tuple[str, Path] | None:
+        """Undo the last `remove`, if there is one. Returns the sign and its take."""
+        if not self.removed:
+            return None
+        sign, kept = self.removed.pop()
+        if not kept.exists():
+            return None
+        take = self.folder.bring_back(kept)
+        if example := self._unsaved.pop(kept, None):
+            self.saved.append(example._replace(name=str(take)))
+        self.relearn()
+        self._say(Notice(f"Brought back a take of {quoted(sign)}", "good"))
+        return sign, take
+
     def collect(self, *, wait: bool = False) -> Learned | None:
         """The new model, once retraining has caught up with the takes."""
         while (run := self._run) and (wait or run.done()):
@@ -96,8 +137,8 @@ class Teacher:
             self.relearn()
         return None
 
-    def announce(self) -> None:
-        """Say what was learned, once the lesson is over."""
+    def announce(self, *, wait: bool = False) -> None:
+        """Say what was learned once the lesson is over, and then what its checkup finds."""
         if self.lesson or self.busy or not self._model:
             return
         sign, self._to_announce = self._to_announce, None
@@ -105,19 +146,42 @@ class Teacher:
         self._said.update(notes)
         if sign:
             self._say(Notice(f"Learned {quoted(sign)}", "good"))
+            self.lacks_background = BACKGROUND not in self.folder.takes()
         for note in notes:
             self._say(Notice(note, "warning"))
+        if self._to_check:
+            taught, takes = self._to_check
+            self._checkup = self._checkup or _in_background(lambda: check_up(self.folder, taught))
+            if wait or self._checkup.done():
+                self._tell(self._checkup.result(), takes)
+                self._to_check = self._checkup = None
+
+    def _tell(self, checkup: Checkup, new_takes: set[Path]) -> None:
+        if checkup.accidents:
+            self._say(checkup.accidents.notice)
+        for take in (it for it in checkup.odd if it.path in new_takes):
+            self.doubted.append(take)
+            self._say(Notice(take.doubt, "warning"))
 
     def _handle(self, lesson: Lesson, outcome: Take | Refusal | None) -> None:
         if isinstance(outcome, Refusal):
             self._say(Notice(f"Not saved: {outcome.reason}", "warning"))
         elif outcome:
-            self._save(lesson.sign, outcome.recording)
+            self._to_check = self._to_check or (lesson.sign, set())
+            self._to_check[1].add(self._save(lesson.sign, outcome.recording))
             self._say(Notice(f"Saved take {lesson.taken} of {lesson.takes}", "good"))
         if lesson.done:
             self.lesson = None
 
-    def _save(self, sign: str, recording: Recording) -> None:
+    def _save(self, sign: str, recording: Recording) -> Path:
+        self._before_change()
+        path = self.folder.add(sign, recording)
+        self.saved.append(Example(recording, (sign,), name=str(path)))
+        self._to_announce = sign
+        self.relearn()
+        return path
+
+    def _before_change(self) -> None:
         if self.new_base:
             self.folder.start_from(self.new_base)
             self.new_base = None
@@ -127,16 +191,24 @@ class Teacher:
             elif not self.folder.holds(self._running):
                 self._guest = open_model(self._running)
             self._running = None
-        self.saved.append(Example(recording, (sign,), name=str(self.folder.add(sign, recording))))
-        self._to_announce = sign
-        self.relearn()
 
-    def _retrain(self, run: Future[Learned]) -> None:
+    def _retrain(self) -> Learned:
+        learned = self.folder.retrain()
+        return learn(list(self.saved), self._guest) if self._guest else learned
+
+
+def _in_background(work: Callable[[], _T]) -> Future[_T]:
+    future: Future[_T] = Future()
+
+    def run() -> None:
         try:
-            learned = self.folder.retrain()
-            run.set_result(learn(list(self.saved), self._guest) if self._guest else learned)
+            future.set_result(work())
         except Exception as error:
-            run.set_exception(error)
+            future.set_exception(error)
+
+    # An executor's thread would keep the process alive after a second Ctrl-C.
+    Thread(target=run, daemon=True).start()
+    return future
 
 
 def sign_named(typed: str, known: list[str]) -> str:

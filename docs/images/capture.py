@@ -1,4 +1,4 @@
-"""Capture live.gif, teach.jpg and show.png from the real windows, on a virtual screen.
+"""Capture the pictures of the manual from the real windows, on a virtual screen.
 
     SIGNTRELLIS_CORPORA=... PYTHONPATH=tests python docs/images/capture.py [WORD...]
 
@@ -18,6 +18,7 @@ from PIL import Image, ImageGrab
 from running import Running, Screen, until, virtual_screen
 
 from signtrellis.app.display import theme
+from signtrellis.app.display.figure import BODY
 
 HERE = Path(__file__).parent
 VIDEOS = Path(os.environ["SIGNTRELLIS_CORPORA"]).resolve() / "videos" / "asl-words"
@@ -31,10 +32,10 @@ def ffmpeg(*arguments: object) -> None:
     subprocess.run(["ffmpeg", "-v", "error", "-y", *map(str, arguments)], check=True)
 
 
-def joined(words: Sequence[str], path: Path) -> Path:
+def joined(words: Sequence[str], path: Path, hold: float = 0.7) -> Path:
     """Each video's last frame is held for a moment, so that its caption shows under its own signer."""
     inputs = [part for word in words for part in ("-i", VIDEOS / f"{word}.mkv")]
-    held = "".join(f"[{n}]tpad=stop_mode=clone:stop_duration=0.7[v{n}];" for n in range(len(words)))
+    held = "".join(f"[{n}]tpad=stop_mode=clone:stop_duration={hold}[v{n}];" for n in range(len(words)))
     lead = "tpad=start_mode=clone:start_duration=0.8"
     streams = "".join(f"[v{n}]" for n in range(len(words)))
     ffmpeg(
@@ -92,6 +93,16 @@ def capture_teach(screen: Screen, scratch: Path) -> None:
         narrowed(ImageGrab.grab(box, xdisplay=screen.display), 840).save(HERE / "teach.jpg", quality=88)
 
 
+def capture_gallery(screen: Screen, scratch: Path, name: str, words: Sequence[str], *command: str) -> None:
+    """Once the figures play under the picture, with their hands up."""
+    video = joined(words, scratch / f"{name}.mp4", hold=3)
+    with Running(*command, "-s", video, "-f", name, cwd=scratch, DISPLAY=screen.display):
+        box = window_box(screen)
+        until(lambda: screen.count(BODY) > 5000 and screen.count(theme.MINT) > 2000)
+        time.sleep(0.7)
+        narrowed(ImageGrab.grab(box, xdisplay=screen.display), 840).save(HERE / f"{name}.jpg", quality=88)
+
+
 def capture_show(screen: Screen) -> None:
     with Running("show", "please", DISPLAY=screen.display):
         box = window_box(screen)
@@ -103,4 +114,7 @@ if __name__ == "__main__":
     with virtual_screen() as virtual, tempfile.TemporaryDirectory() as folder:
         capture_live(virtual, Path(folder), sys.argv[1:] or WORDS)
         capture_teach(virtual, Path(folder))
+        lesson = ("please", "book", "please", "please")
+        capture_gallery(virtual, Path(folder), "review", lesson, "teach", "please")
+        capture_gallery(virtual, Path(folder), "look-up", ("hungry", "night"), "live", "-m", "asl2000")
         capture_show(virtual)

@@ -8,6 +8,7 @@ from signtrellis.app import SigntrellisError
 from signtrellis.app.display import theme
 from signtrellis.app.display.canvas import Canvas
 from signtrellis.app.display.figure import annotate
+from signtrellis.app.display.gallery import Gallery, Player
 from signtrellis.app.display.live_screen import SIZE, Arming, Question, View, draw_live_screen
 from signtrellis.app.display.showcase import Animation, write_gif
 from signtrellis.app.display.window import Window
@@ -44,6 +45,19 @@ def test_only_an_armed_window_has_a_red_frame():
     for armed in (True, False):
         edge = pixels(View(arming=Arming(armed, "Signs act")))[12, 100:500]
         assert (edge == theme.CORAL).all() == armed
+
+
+def test_a_gallery_plays_under_the_picture_and_covers_none_of_it():
+    image, player = (
+        np.full((480, 640, 3), (0, 0, 255), np.uint8),
+        Player.of("W" * 99, Notice("9%"), story("yes")),
+    )
+    early, late = (pixels(View(image=image, gallery=Gallery("", "", [player] * 3, at))) for at in (1.3, 1.6))
+    red = np.argwhere((early == (255, 0, 0)).all(axis=-1))
+    width, height = np.ptp(red, axis=0) + 1
+    assert len(red) == width * height and width / height == pytest.approx(4 / 3, abs=0.02)
+    moved = np.argwhere((early != late).any(axis=-1))
+    assert moved[:, 1].min() > red[:, 1].max() and set(moved[:, 0] // 265) == {0, 1, 2}
 
 
 def test_bars_grow_with_the_belief_and_with_progress():

@@ -4,15 +4,11 @@ import tracemalloc
 import numpy as np
 import pytest
 from acted_signs import pose, recording, rest, signed, story
-from running import until
+from sitting import Sitting
 
 from signtrellis import app
-from signtrellis.app.display.window import Input
 from signtrellis.app.live import feedback
-from signtrellis.app.live.controls import Controls
-from signtrellis.app.live.session import Notices, Session
 from signtrellis.app.teaching.folder import TakeFolder
-from signtrellis.app.teaching.teacher import Teacher
 
 
 @pytest.mark.parametrize(
@@ -31,31 +27,6 @@ def test_it_says_why_nothing_is_recognised(frames, brightness, notice):
     for frame in recording(frames):
         watcher.observe(frame, np.full((48, 64, 3), brightness, np.uint8))
     assert watcher.hint == notice
-
-
-class Sitting:
-    """A session with its keys, but no window."""
-
-    def __init__(self, model_file, folder):
-        self.said = []
-        notices = Notices(self.said.append)
-        self.teacher = Teacher(TakeFolder(folder), notices.say, model_file)
-        self.session = Session(app.Recogniser(model_file), [], notices, self.teacher)
-        self.controls = Controls(self.session)
-        self._clock = 0.0
-
-    def watch(self, stream):
-        for frame in stream:
-            self._clock += 1 / 15
-            self.session.push(frame._replace(time=self._clock))
-
-    def answer(self, key, text):
-        for event in (Input("key", key), Input("text", text), Input("key", "return")):
-            self.controls.handle(event)
-
-    def learned(self):
-        until(lambda: self.watch(recording(rest(0.1))) or not self.teacher.busy)
-        return self.session.recogniser.model.examples
 
 
 def test_a_correction_saves_the_sign_even_long_after_it(model_file, tmp_path):

@@ -5,6 +5,7 @@ import signal
 from importlib.util import find_spec
 
 import pytest
+from acted_signs import write_clips
 from running import Running, until, virtual_screen
 
 from signtrellis import app
@@ -124,6 +125,30 @@ def test_teach_goes_on_recognising_in_its_window(screen, story_file, tmp_path):
         screen.window()
         screen.do("key", "q")
         assert running.end() == 0
+
+
+def test_an_odd_take_is_offered_and_redone_while_the_file_plays_on(screen, story_file, tmp_path):
+    source = story_file("thanks", "yes", *["thanks"] * 100, gap=0.7)
+    with Running("teach", "thanks", "-s", source, cwd=tmp_path, DISPLAY=screen.display) as running:
+        running.wait_for("Take 2 of “thanks” looks unlike the others")
+        running.wait_for("thanks")
+        screen.window()
+        screen.do("key", "Return")
+        running.wait_for("Learned")
+        screen.do("key", "q")
+        assert running.end() == 0
+    assert "signs restore thanks --take" in running.output and "To redo" not in running.output
+    assert app.load(tmp_path / "my-signs").examples == {"thanks": 3}
+
+
+def test_signs_review_removes_the_chosen_take(screen, tmp_path):
+    write_clips(tmp_path / "my-signs", ["hello", "yes"])
+    with Running("signs", "review", cwd=tmp_path, DISPLAY=screen.display) as running:
+        screen.window()
+        screen.do("key", "Down", "Left", "Delete", "q")
+        assert running.end() == 0
+    assert "signs restore yes --take 3.npz" in running.output
+    assert app.load(tmp_path / "my-signs").examples == {"hello": 4, "yes": 3}
 
 
 def test_show_plays_until_it_is_closed(screen, model_file):
