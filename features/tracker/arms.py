@@ -66,7 +66,7 @@ class OtherArm:
             shape = _at_end_of(arm, shape)
             aim = shape.roi
         else:
-            shape, aim = None, Roi(*arm.wrist, known.roi.side, arm.roi.angle)
+            shape, aim = None, Roi.at(arm.wrist, known.roi.side, arm.roi.angle)
             aim = aim.moved(-_WRIST_TO_MIDDLE * aim.axes[1])
         hidden = networks.hand(pyramid, aim, hide=known.hand)
         yield Lead(hidden, arm.is_right, config.arm_presence, behind=True)
@@ -104,7 +104,7 @@ class OtherArm:
 
     def _has_moved(self, pyramid: ImagePyramid, face: Face, known: HandTrack) -> bool:
         across = _ARM_ACROSS if known.evidence > 0 else -_ARM_ACROSS
-        place = Roi(*(face.nose + face.width * np.array([across, _ARM_DOWN])), _ARM_SIDE * face.width)
+        place = Roi.at(face.nose + face.width * np.array([across, _ARM_DOWN]), _ARM_SIDE * face.width)
         hand = known.roi._replace(side=0.7 * known.roi.side)
         return changed_share(self._when_down, pyramid, place, self._config, [hand]) > self._config.arm_change
 

@@ -125,7 +125,7 @@ class Hands:
             return True
         (left, top), (right, bottom) = (change - face.nose) / face.width
         of_head = max(-left, right, -top, bottom) < self._config.head_reach
-        if of_head or self._signer.rests(Roi(*change[0], 1)):
+        if of_head or self._signer.rests(Roi.at(change[0], 1)):
             return False
         if not self.raised:
             return True

@@ -152,8 +152,8 @@ class Networks:
         for points in _ARM_POINTS if presence[0] > 0.5 else ():
             wrist, little, index, elbow = roi.to_frame(joints[points, :2] / _SIDES[weights.POSE])
             knuckle = (little + 2 * index) / 3
-            hand = Roi(
-                *knuckle, max(5.4 * math.dist(wrist, knuckle), face.width), _angle_to_upright(knuckle - wrist)
+            hand = Roi.at(
+                knuckle, max(5.4 * math.dist(wrist, knuckle), face.width), _angle_to_upright(knuckle - wrist)
             )
             arms.append(Arm(elbow, wrist, hand, 1 / (1 + math.exp(-joints[points[0], 3])), is_right=not arms))
         return arms
@@ -162,7 +162,7 @@ class Networks:
         """Where the hand network should look, given a rough ROI. It costs a quarter of that network."""
         (points,) = self._run(weights.RECROP, pyramid, rough, extend=True, hide=hide)
         middle, below = rough.to_frame(points.reshape(2, 2) / _SIDES[weights.RECROP])
-        roi = Roi(*middle, max(2 * math.dist(middle, below), 1.0), _angle_to_upright(middle - below))
+        roi = Roi.at(middle, max(2 * math.dist(middle, below), 1.0), _angle_to_upright(middle - below))
         return roi.moved(-0.1 * roi.axes[1])
 
     def _network(self, name: str) -> TfliteModel:

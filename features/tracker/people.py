@@ -125,11 +125,9 @@ class People:
                 person.signer.look(pyramid, time)
             if self._is_on_someone(face):
                 continue
-            heir = min(
-                (person for person in self.present if self._may_have_become(person, face)),
-                key=lambda person: abs(person.presence.x * pyramid.height + pyramid.width / 2 - face.nose[0]),
-                default=None,
-            )
+            x = (face.nose[0] - pyramid.width / 2) / pyramid.height
+            heirs = [person for person in self.present if self._may_have_become(person, face)]
+            heir = min(heirs, key=lambda person, x=x: abs(person.presence.x - x), default=None)
             if heir is None:
                 self.present.append(heir := Person(self._networks, config, time))
             heir.signer.take(face, pyramid, time)

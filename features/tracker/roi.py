@@ -22,6 +22,10 @@ class Roi(NamedTuple):
     side: float
     angle: float = 0.0
 
+    @classmethod
+    def at(cls, centre: np.ndarray, side: float, angle: float = 0.0) -> "Roi":
+        return cls(centre[0], centre[1], side, angle)
+
     @property
     def centre(self) -> np.ndarray:
         return np.array([self.x, self.y])

@@ -2,10 +2,16 @@
 
 import numpy as np
 import pytest
+from drawn_hand import write_video
+from drawn_people import pair
 
+from signtrellis.app.extraction import load_recording
 from signtrellis.app.extraction.cast import Cast, Sighting
+from signtrellis.app.extraction.chunks import plan_chunks
+from signtrellis.features.io.video import Video
 from signtrellis.features.recording import Recording
 from signtrellis.features.tracker.presence import Presence
+from signtrellis.features.tracker.subject import Subject
 
 
 def seen(x, start, end, *, signed=0.0, width=0.1, stayed=None):
@@ -60,3 +66,18 @@ def test_three_people_are_named_by_place_and_cached_whole(tmp_path):
     cast = Cast.load(tmp_path / "entry.npz")
     assert places(cast) == {"middle": [0], "left": [-0.6], "right": [0.6]}
     assert cast.recording_of(None) is cast.people["middle"] and cast.signing == 3
+
+
+@pytest.mark.slow
+def test_a_long_video_follows_one_person_although_the_other_signs_in_its_second_chunk(tmp_path):
+    times = np.arange(0, 60, 1 / 3)
+    pictures = (
+        pair(time, *["left"] * int(2 < time < 12), *["right"] * int(40 < time < 44)) for time in times
+    )
+    video = write_video(tmp_path / "talk.mp4", pictures, fps=3, g="6")
+    with Video(video) as opened:
+        assert len(plan_chunks(opened)) == 2
+    followed, other = load_recording(video), load_recording(video, Subject("right"))
+    assert (followed.face[:, 0] < 0).all() and (other.face[:, 0] > 0).all()
+    assert followed.between(2, 12).shows_hand and not followed.between(13, 60).shows_hand
+    assert other.between(40, 44).shows_hand and not other.between(0, 39).shows_hand
