@@ -2,7 +2,7 @@
 
 `hands` compares with MediaPipe's Hands and Holistic on a sample of each corpus, at the frames that we track.
 Those need --peers, the Python of an environment with mediapipe==0.10.21, unless DIR has their results.
-A phantom is a second raised hand in a one-handed sign, or any raised hand where nobody signs.
+A phantom is a second raised hand in a one-handed sign. In no-signing, passers-by have real hands too.
 
 `words` names the clips of asl-words by a model of their signs, and also tracks them mirrored.
 
@@ -94,7 +94,7 @@ def hands_table(keep: Path, python: Path | None) -> None:
         row(f"two raised hands, {corpus}", [counts[video] for video in counts if both[video]], 2)
         row(f"a phantom, {corpus}", [counts[video] for video in counts if not both[video]], 2)
     nobody = tracked("no-signing/*.mp4")
-    row("a phantom, no-signing", [counts_beside_peers(*it, keep, python) for it in nobody.items()], 1)
+    row("a raised hand, no-signing", [counts_beside_peers(*it, keep, python) for it in nobody.items()], 1)
 
 
 def count_right(model: Model, clips: Tracked, truth: dict[Path, str]) -> int:

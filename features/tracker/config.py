@@ -46,9 +46,10 @@ class TrackerConfig:
     jump_penalty: float = 6.0  # Added to a match's relative cost, per squared ROI side from the prediction.
     worst_aim: float = 0.2  # ROI sides. An ROI further off centre distorts the landmarks.
     hopeless_presence: float = 0.1  # Below this, a second look from where the first one points is no use.
-    moving_step: float = 0.05  # ROI sides a frame. A faster hand gets the lite network,
+    blurring_step: float = 0.15  # ROI sides a frame. A faster hand is blurred, and gets the lite network.
+    moving_step: float = 0.05  # So does one faster than this,
     sure_presence: float = 0.75  # if its presence was at least this,
-    blurring_step: float = 0.15  # and one faster than this is too blurred for optical flow.
+    sharp_side: float = 100  # and its ROI is at least this many pixels wide.
     leaving_seconds: float = 0.13  # A hand lost this soon before it would leave the picture is not sought.
 
     # Hands that touch, and finding one by its arm. Periods are in seconds, and lengthen while looks fail.

@@ -150,7 +150,7 @@ class Hands:
                 continue
             if any(palm.belongs_to(track.hand) for track in self.tracks + self._other_hands):
                 continue
-            hand = self._networks.hand(pyramid, palm.roi, lite=not self._dim)
+            hand = self._networks.hand(pyramid, palm.roi, lite=self._signer.rests(palm.roi))
             self._adopt(hand, pyramid, time, config.faint_palm_presence if faint else config.least_presence)
         self._searched, self._search_time = pyramid.thumbnail, time
         self._known_then = self.raised

@@ -50,7 +50,8 @@ class HandTrack:
         aim = start.moved(shift)
         step = math.dist(aim.centre, self.roi.centre) / aim.side
         # The lite network is the first to fail on a poor picture of a hand.
-        lite = resting or (step > config.moving_step and self._measured.presence >= config.sure_presence)
+        plain = self._measured.presence >= config.sure_presence and aim.side >= config.sharp_side
+        lite = resting or step > (config.moving_step if plain else config.blurring_step)
         other = other if other and touches(aim, other.roi, config) else None
 
         def is_good(hand: Hand) -> bool:

@@ -5,7 +5,9 @@ import pytest
 from drawn_hand import write_video
 
 import signtrellis
+from benchmarks.corpora import load_corpus
 from signtrellis.app.extraction import load_recording
+from signtrellis.app.recognition.training import train_model
 from signtrellis.features.geometry import raised_hands
 from signtrellis.features.io.opencv import cv2
 from signtrellis.features.io.video import read_frames
@@ -41,6 +43,13 @@ def hands_raised(recording):
 def test_both_of_two_touching_hands_are_tracked(word, pictures, video):
     counts = hands_raised(load_recording(video(shrunk(it, 0.75) for it in pictures(word))))
     assert (counts == 2).sum() > 0.6 * (counts > 0).sum() > 8
+
+
+def test_touching_hands_are_named_by_a_model_of_the_words(corpora, pictures, video):
+    words = {path.stem for path in corpora.glob("videos/asl-words/*.mkv")}
+    model = train_model([it for it in load_corpus("wlasl300").examples if it.signs[0] in words]).model
+    clip = video(shrunk(it, 0.75) for it in pictures("school"))
+    assert signtrellis.classify(clip, model).candidates[0].sign == "school"
 
 
 @pytest.mark.parametrize("word", ["eat", "sorry"])
