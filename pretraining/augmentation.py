@@ -17,6 +17,8 @@ KNUCKLE = 9  # of the middle finger: where a hand is, and what it turns about
 FEWEST_STEPS, MOST_STEPS = 6, 36
 FACE = np.array([0.0, -0.2, 0.16])  # of `as_recording`, in image heights
 _RAISED, _SIGNING = 4.6, 2.5  # face widths below the nose
+_SAME_POSE = 0.95  # the cosine between two hands' points
+_OTHER_FINGER = 0.45  # palm lengths between the fingertips of two handshapes
 
 
 def signer_centred(recording: Recording) -> np.ndarray:
@@ -171,18 +173,13 @@ def _badly_tracked(hands: np.ndarray, random: Generator) -> np.ndarray:
 
 def another_sign(clips: list[np.ndarray], donors: list[np.ndarray], random: Generator) -> list[np.ndarray]:
     """Clips of one sign as clips of a made-up one that differs in one part. `donors` are of a third sign."""
-    part = random.choice(
-        ["order", "handshape", "orientation", "path", "held"], p=[0.2, 0.35, 0.15, 0.15, 0.15]
-    )
+    part = random.choice(["order", "handshape", "orientation", "path"], p=[0.3, 0.35, 0.17, 0.18])
     angle, shift = random.choice([-1, 1]) * random.uniform(1, 2.2), np.r_[random.normal(0, 0.6, 2), 0]
     turn = (
         rotation(0.0, angle, 0.0)
         if part == "orientation" and random.random() < 0.4
         else rotation(0.0, 0.0, angle)
     )
-    if part == "held":
-        shown = _with_right_hand(clips[0])
-        return [shown[[int(len(shown) * random.uniform(0.3, 0.7))] * 20]] * len(clips)
     changed = []
     for hands, donor in zip(clips, donors, strict=True):
         places = hands[:, :, KNUCKLE, None]
@@ -202,6 +199,47 @@ def another_sign(clips: list[np.ndarray], donors: list[np.ndarray], random: Gene
             places, shapes = centres + shift + (places[stroke] - centres) @ turn, shapes[stroke]
         changed.append(np.ascontiguousarray(places + shapes))
     return changed
+
+
+def held_poses(clips: list[np.ndarray], random: Generator) -> list[np.ndarray]:
+    """Two (21, 3) right hands: a moment of the first clip, and the second's nearest if it is near."""
+    first, second = (_with_right_hand(hands)[:, 0] for hands in clips)
+    pose, others = first[int(len(first) * random.uniform(0.25, 0.75))], second[len(second) // 5 :]
+    one, other = (it[..., :2] - it[..., KNUCKLE, None, :2] for it in (pose, others))
+    cosines = (one * other).sum(axis=(1, 2)) / np.linalg.norm(one) / np.linalg.norm(other, axis=(1, 2))
+    return [pose, others[np.nanargmax(cosines)] if (cosines > _SAME_POSE).any() else pose]
+
+
+def with_finger_of(pose: np.ndarray, donor: np.ndarray, finger: int) -> np.ndarray:
+    """A (21, 3) hand with one finger bent as the donor's is."""
+
+    def palm_axes(hand: np.ndarray) -> np.ndarray:
+        along = hand[KNUCKLE] - hand[0]
+        normal = np.cross(along, hand[5] - hand[17])
+        axes = np.array([along, normal, np.cross(along, normal)])
+        return axes * np.linalg.norm(along) / (np.linalg.norm(axes, axis=1, keepdims=True) + 1e-9)
+
+    root, changed = 1 + 4 * finger, pose.copy()
+    joints = (donor[root + 1 : root + 4] - donor[root]) @ np.linalg.pinv(palm_axes(donor))
+    changed[root + 1 : root + 4] = pose[root] + joints @ palm_axes(pose)
+    return changed
+
+
+def rival_poses(poses: list[np.ndarray], donors: list[np.ndarray], random: Generator) -> list[np.ndarray]:
+    """The poses with one finger clearly changed, as in two letters or digits. Failing that, the donors."""
+    size = np.linalg.norm(poses[0][KNUCKLE] - poses[0][0])
+    for finger in random.permutation(5):
+        changed = [with_finger_of(pose, donor, finger) for pose, donor in zip(poses, donors, strict=True)]
+        if np.linalg.norm((changed[0] - poses[0])[4 + 4 * finger, :2]) > _OTHER_FINGER * size:
+            return changed
+    return donors
+
+
+def holding(pose: np.ndarray, random: Generator) -> np.ndarray:
+    """A clip of a (21, 3) right hand that stays where it is, which may be some way from where it was."""
+    hands = np.full((16, 2, 21, 3), np.nan)
+    hands[:, 0] = pose + np.array([random.normal(-0.3, 0.6), random.normal(-0.2, 0.5), 0])
+    return hands
 
 
 def _with_right_hand(hands: np.ndarray) -> np.ndarray:

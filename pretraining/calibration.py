@@ -50,9 +50,9 @@ VOCABULARIES = (
 )
 TESTS = 40  # taught clips for each vocabulary, and as many untaught ones
 # How often each kind of segment is taken to occur. This sets how readily signs are reported.
-SHARES = {"taught": 1.0, "untaught": 0.5, "backwards": 0.3, "fragment": 0.3, "stream": 1.0}
+SHARES = {"taught": 1.0, "untaught": 0.55, "backwards": 0.3, "fragment": 0.3, "stream": 1.0}
 SEEDS = (0, 1)  # Each draws other vocabularies.
-L2_PENALTY = 1.0
+L2_PENALTY = 6.0
 BACKWARDS_TESTS, FIDGETS = 10, 20
 DIRECTED = 0.5  # face widths between a stroke and its reverse
 

@@ -19,7 +19,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
-from pretraining.augmentation import FEWEST_STEPS, another_sign, another_signer, signer_centred
+from pretraining.augmentation import (
+    FEWEST_STEPS,
+    another_sign,
+    another_signer,
+    held_poses,
+    holding,
+    rival_poses,
+    signer_centred,
+)
 from pretraining.data import CREDITS, wlasl_signs
 from pretraining.network import EMBEDDING, TorchEncoder
 from signtrellis.app.recognition.container import encoder_arrays, write_contents
@@ -34,10 +42,11 @@ WLASL_FPS = 25.0
 
 @dataclass(frozen=True)
 class PretrainingConfig:
-    steps: int = 10_000
-    pairs: int = 64  # in a batch
+    steps: int = 16_000
+    pairs: int = 72  # in a batch
     same_clip: float = 0.15  # share of the pairs that are two changed copies of one clip
-    made_up: float = 0.25  # share of the pairs that are of a made-up sign
+    made_up: int = 14  # pairs that are of a made-up sign
+    poses: int = 6  # pairs that are of a held pose; as many again differ from those in one finger
     strength: float = 0.9  # of the augmentation
     faceless: float = 0.25  # share of the clips
     joined: float = 0.3  # share of the clips that follow another with no pause
@@ -66,13 +75,17 @@ def batches(
         face = np.tile([0, 0, np.nan if random.random() < config.faceless else 1], (len(hands), 1))
         return extract_features(Normaliser().push(np.arange(len(hands)) / RATE, hands, face))
 
-    n_made_up = round(config.pairs * config.made_up)
     while True:
         drawn = random.choice(len(signs), config.pairs, replace=False, p=sizes / sizes.sum())
         pairs = [pair_of(sign) for sign in drawn]
         # A made-up sign is in the batch with the one that it was made from, which is its hardest rival.
-        for number in range(n_made_up):
+        for number in range(config.made_up):
             pairs[number], drawn[number] = another_sign(pairs[-1 - number], pairs[number], random), -1
+        for number in range(config.made_up, config.made_up + 2 * config.poses, 2):
+            poses, donors = (held_poses(pair, random) for pair in pairs[number : number + 2])
+            rivals = poses, rival_poses(poses, donors, random)
+            pairs[number : number + 2] = [[holding(pose, random) for pose in pair] for pair in rivals]
+            drawn[number : number + 2] = -1
         yield [rows_of(pair[side]) for side in (0, 1) for pair in pairs], np.tile(drawn, 2)
 
 
@@ -133,7 +146,10 @@ def contrastive_loss(embeddings: Tensor, clip_of_step: np.ndarray, config: Pretr
     paths = warping_paths(cosines.detach().numpy(), bounds[: config.pairs + 1], bounds[config.pairs :] - half)
     logits = config.contrast_scale * members[:half].T @ (cosines * torch.from_numpy(paths)) @ members[half:]
     partners = torch.arange(config.pairs)
-    return (functional.cross_entropy(logits, partners) + functional.cross_entropy(logits.T, partners)) / 2
+    ranking = (functional.cross_entropy(logits, partners) + functional.cross_entropy(logits.T, partners)) / 2
+    # Each pair must also beat the whole batch's strangers, so that one threshold serves every sign.
+    strangers = logits[~torch.eye(config.pairs, dtype=torch.bool)].logsumexp(0) - np.log(config.pairs)
+    return (ranking + functional.softplus(strangers - logits.diagonal()).mean()) * 0.6
 
 
 def train_encoder(config: PretrainingConfig) -> TorchEncoder:

@@ -118,6 +118,12 @@ def has_idle_hand(rows: np.ndarray, config: ModelConfig) -> bool:
     )
 
 
+def nearness_of_hands(rows: np.ndarray, config: ModelConfig) -> float:
+    """From 0 if the hands stay twice the `idle_distance` apart, to 1 if they come within it."""
+    closest = np.nanquantile(np.linalg.norm(rows[:, hand_features.PAIR], axis=1), 0.1)
+    return float(np.interp(closest, (config.idle_distance, 2 * config.idle_distance), (1, 0)))
+
+
 def without_second_hand(rows: np.ndarray) -> np.ndarray:
     """The (..., hand features) of `embedded` rows, as if the second hand were out of view."""
     alone = rows[..., : hand_features.WIDTH].copy()

@@ -12,7 +12,7 @@ from ..types import BACKGROUND, Candidate
 from .adaptation import with_handicaps
 from .handedness import MirrorPosterior, forbidden_readings, hand_dominance
 from .model import Model
-from .observations import embedded, has_idle_hand, without_second_hand
+from .observations import embedded, has_idle_hand, nearness_of_hands, without_second_hand
 from .segment_features import played_forwards, score_segment, segment_features
 
 
@@ -58,7 +58,9 @@ def rescore(
         rows = np.concatenate(
             [rows, embedded(without_second_hand(rows[:, idle]), vocabulary.encoder)], axis=1
         )
-    readings = np.c_[mirror.log_probabilities[ways + idle], [0] * len(ways) + [1] * len(idle)]
+    # A still hand that the other comes near may be part of the sign.
+    doubts = [0] * len(ways) + [nearness_of_hands(rows[:, way], vocabulary.config) for way in idle]
+    readings = np.c_[mirror.log_probabilities[ways + idle], doubts]
     scores = score_segment(vocabulary, rows, at_least, wanted)
     forbidden = forbidden_readings(model, len(ways))[ways + idle][:, scores.chains]
     ranking = np.where(forbidden, -np.inf, scores.fits + readings[:, :1])

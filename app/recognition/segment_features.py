@@ -18,7 +18,7 @@ from .sign_models import SignModels
 
 SIGN_FEATURES = (
     "mirror",  # the log probability, before this segment, that the signer is read this way round
-    "idle hand",  # one if the segment is read without its second hand
+    "idle hand",  # if the segment is read without its second hand, how near the hands come
     "fit",  # the forward pass's log-likelihood a step
     "few examples",  # one over their number, because such chains fit every clip worse
     "steady",  # the fit if the chain is passed through at its usual pace

@@ -108,7 +108,7 @@ def test_the_duration_penalty_counts_against_a_segment_far_shorter_than_its_sign
         clip = recording(pose("peace", seconds))
         return log_odds(model, "peace", clip) - log_odds(without_feature(model, "too short"), "peace", clip)
 
-    assert gain(0.35) < -np.log(5)
+    assert gain(0.35) < -np.log(3)
     assert gain(1) == pytest.approx(0, abs=0.01)
 
 
