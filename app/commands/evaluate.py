@@ -143,10 +143,16 @@ def _lines(summary: "Summary") -> list[str]:
         spread = "({:.0%} to {:.0%})".format(*interval) if interval else ""
         share = f"{summary.percentages[key]:5.1f}%  {spread:14}"
         lines.append(f"  {title:{width}}  {share}  {score.hits} of {score.total}: {meaning}")
+    if false := summary.false_signs:
+        spread = "({:.1f} to {:.1f})".format(*false.interval)
+        lines.append(f"  False signs an hour: {false.per_hour:.1f} {spread}, from {false.meaning}")
     lines += ["  In brackets: 95% confidence intervals."] if figures else []
     signers = summary.by_signer if len(summary.by_signer) > 1 else {}
     sections = {
         "Hardest signers": [f"{name}: {it.hits} of {it.total} recognised" for name, it in signers.items()],
+        "Fired on background": [
+            f"{sign}: {counted(times, 'time')}" for sign, times in (false.by_sign if false else {}).items()
+        ],
         "Most confused": [
             f"{it.sign} taken for {it.taken_for}: {counted(it.times, 'time')}"
             + (f", and {it.times_back} the other way" if it.times_back else "")

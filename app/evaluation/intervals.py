@@ -22,6 +22,13 @@ def wilson_interval(hits: int, total: int) -> Interval | None:
     return max((centre - spread) / (total + _Z**2), 0.0), min((centre + spread) / (total + _Z**2), 1.0)
 
 
+def poisson_interval(count: int) -> Interval:
+    """Of the expected number of independent events (Garwood, 1936)."""
+    from scipy.special import gammaincinv  # Slow to import, and needed only with background footage.
+
+    return float(gammaincinv(count, _TAIL)) if count else 0.0, float(gammaincinv(count + 1, 1 - _TAIL))
+
+
 def word_error_interval(sentences: Sequence[WordErrors]) -> Interval | None:
     """A bootstrap over whole sentences (Bisani and Ney, 2004), as errors come in runs.
 

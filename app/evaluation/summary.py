@@ -10,6 +10,7 @@ from ...features.recording import Recording
 from ..datasets import Clip
 from ..datasets.paths import natural_order
 from ..recognition.model import Model
+from .false_signs import FalseSigns
 from .intervals import Interval, percentages_of, wilson_interval, word_error_interval
 from .trials import Trial
 from .word_errors import WordErrors, aligned_words, total_word_errors
@@ -90,6 +91,10 @@ class Summary:
     @cached_property
     def word_errors(self) -> WordErrors:
         return total_word_errors((it.truth, it.reported) for it in self.sentences)
+
+    @cached_property
+    def false_signs(self) -> FalseSigns | None:
+        return FalseSigns.of(self.trials)
 
     @cached_property
     def outcomes(self) -> list[Figure]:
@@ -206,6 +211,7 @@ class Summary:
             "clips": len(self.trials),
             **{figure.key: figure.score.share for figure in self.figures},
             "intervals": {it.key: it.interval and list(it.interval) for it in self.figures},
+            "false_signs": self.false_signs.as_json() if self.false_signs else None,
             "word_errors": self.word_errors._asdict() if self.sentences else None,
             "signs": {sign: {"right": it.hits, "total": it.total} for sign, it in self.by_sign.items()},
             "signers": {name: {"right": it.hits, "total": it.total} for name, it in self.by_signer.items()},

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from acted_signs import story, write_clips
+from acted_signs import pose, recording, rest, signed, story, write_clips
 from calling import call, objects
+
+from signtrellis.app import Recording
 
 pytestmark = pytest.mark.usefixtures("here")
 SIGNS = ["hello", "thanks", "yes"]
@@ -59,3 +61,21 @@ def test_a_model_that_knows_none_of_the_signs_is_scored_for_false_alarms_only():
     (result,) = objects("evaluate other -m my.model --sensitivity 1 --report report.html")
     assert (result["accuracy"], result["false_alarms"]) == (None, 1)
     assert "False alarms" in Path("report.html").read_text(encoding="utf-8")
+
+
+def test_false_signs_an_hour_are_counted_only_on_footage_that_the_model_has_not_learned():
+    write_clips(Path("mine"), ["hello", "yes"], takes=3)
+    story("yes", "yes", lead=2, gap=4).save("mine/_background/idle.npz")
+    seconds = Recording.load("mine/_background/idle.npz").time[-1]
+    (result,) = objects("evaluate mine --folds 2 --report report.html")
+    false = result["false_signs"]
+    assert false["signs"] == {"yes": 2} and false["per_hour"] == pytest.approx(2 * 3600 / seconds)
+    assert np.array(false["interval"]) * seconds / 3600 == pytest.approx([0.242, 7.225], abs=1e-3)
+    assert "False signs an hour" in Path("report.html").read_text(encoding="utf-8")
+    call("train mine -o mine.model")
+    assert objects("evaluate mine -m mine.model")[0]["false_signs"] is None
+
+
+def test_background_may_be_longer_than_any_sign():
+    recording(pose("peace", 62), rest(1), signed("hello"), rest(1)).save("idle/_background/long.npz")
+    assert "hello: 1 time" in call("evaluate idle -m my.model").stdout
