@@ -14,7 +14,8 @@ from typing import Any
 import flatbuffers
 import numpy as np
 
-from .metadata import METADATA_NAME, UNIT_RANGE, stated_normalisation
+from .editing import with_metadata
+from .metadata import UNIT_RANGE, stated_normalisation
 
 # MediaPipe imports these for plotting and microphones, which takes five times as long as the rest of it.
 _UNUSED_IMPORTS = ("matplotlib", "matplotlib.pyplot", "sounddevice")
@@ -59,7 +60,6 @@ class MediaPipeNetwork:
 def _with_unit_range(weights: bytes) -> bytes:
     """The network with `UNIT_RANGE` as its metadata: MediaPipe refuses one that states no normalisation."""
     from mediapipe.tasks.metadata import metadata_schema_py_generated as about
-    from mediapipe.tasks.metadata import schema_py_generated as tflite
 
     def made(kind: type, **fields: Any) -> Any:
         table = kind()
@@ -73,17 +73,9 @@ def _with_unit_range(weights: bytes) -> bytes:
     graph = made(
         about.SubGraphMetadataT, inputTensorMetadata=[made(about.TensorMetadataT, processUnits=[unit])]
     )
-    metadata = _packed(made(about.ModelMetadataT, subgraphMetadata=[graph]), b"M001")
-    model: Any = tflite.ModelT.InitFromPackedBuf(weights)
-    model.metadata = [made(tflite.MetadataT, name=METADATA_NAME, buffer=len(model.buffers))]
-    model.buffers.append(made(tflite.BufferT, data=np.frombuffer(metadata, np.uint8)))
-    return _packed(model, b"TFL3")
-
-
-def _packed(table: Any, identifier: bytes) -> bytes:
     builder = flatbuffers.Builder()
-    builder.Finish(table.Pack(builder), identifier)
-    return bytes(builder.Output())
+    builder.Finish(made(about.ModelMetadataT, subgraphMetadata=[graph]).Pack(builder), b"M001")
+    return with_metadata(weights, bytes(builder.Output()))
 
 
 class _Deferred(ModuleType):

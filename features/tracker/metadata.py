@@ -25,33 +25,36 @@ UNIT_RANGE = Normalisation(0.0, 255.0)
 
 def stated_normalisation(weights: bytes) -> Normalisation | None:
     """The normalisation of the network's first input, if its metadata has one."""
-    model = _table_at(weights, 0)
-    for entry in _tables(model, 6):  # Model.metadata
-        if entry.String(entry.Pos + _offset(entry, 0)) != METADATA_NAME:
+    model = table_at(weights, 0)
+    for entry in tables(model, 6):  # Model.metadata
+        if entry.String(entry.Pos + offset_of(entry, 0)) != METADATA_NAME:
             continue
-        buffer = _tables(model, 4)[entry.Get(Uint32Flags, entry.Pos + _offset(entry, 1))]
-        found = [_table_at(weights, buffer.Vector(_offset(buffer, 0)))]
+        buffer = tables(model, 4)[entry.Get(Uint32Flags, entry.Pos + offset_of(entry, 1))]
+        found = [table_at(weights, buffer.Vector(offset_of(buffer, 0)))]
         for field in (3, 2, 4):  # subgraph_metadata, input_tensor_metadata, process_units
-            found = found and _tables(found[0], field)
+            found = found and tables(found[0], field)
         if found:
-            options = _table_at(weights, found[0].Pos + _offset(found[0], 1))
+            options = table_at(weights, found[0].Pos + offset_of(found[0], 1))
             return Normalisation(
-                *(options.Get(Float32Flags, options.Vector(_offset(options, it))) for it in (0, 1))
+                *(options.Get(Float32Flags, options.Vector(offset_of(options, it))) for it in (0, 1))
             )
     return None
 
 
-def _table_at(content: bytes, pointer: int) -> Table:
+def table_at(content: bytes, pointer: int) -> Table:
+    """The table to which the offset at `pointer` leads."""
     return Table(content, Table(content, 0).Indirect(pointer))
 
 
-def _offset(table: Table, field: int) -> int:
+def offset_of(table: Table, field: int) -> int:
+    """Where the field lies within the table, or 0 if it is absent."""
     return table.Offset(4 + 2 * field)
 
 
-def _tables(table: Table, field: int) -> list[Table]:
-    if not (offset := _offset(table, field)):
+def tables(table: Table, field: int) -> list[Table]:
+    """A field that is a vector of tables."""
+    if not (offset := offset_of(table, field)):
         return []
     return [
-        _table_at(table.Bytes, table.Vector(offset) + 4 * index) for index in range(table.VectorLen(offset))
+        table_at(table.Bytes, table.Vector(offset) + 4 * index) for index in range(table.VectorLen(offset))
     ]

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..io.opencv import cv2
 from . import weights
+from .editing import with_first_outputs
 from .light import brightened
 from .roi import ImagePyramid, Roi
 from .runtime import TfliteModel
@@ -22,6 +23,8 @@ _SIDES = {
     weights.POSE: 256,
     weights.RECROP: 256,
 }
+# The pose network goes on to a mask and a heat map, which would double its time and its memory.
+_OUTPUTS_READ = {weights.POSE: 2}
 # For each detector's grids of outputs, by their cells a side, the outputs per cell.
 _GRIDS = {weights.PALM: {24: 2, 12: 6}, weights.FACE: {48: 1}, weights.NEAR_FACE: {16: 2, 8: 6}}
 # The pose network wants the hips in the middle and room for the whole body. In face widths.
@@ -147,7 +150,7 @@ class Networks:
     def arms(self, pyramid: ImagePyramid, face: Face) -> list[Arm]:
         """The right and the left arm below a face, by BlazePose (Bazarevsky et al., 2020). Or none."""
         roi = face.roi(_BODY_SIDE).moved(np.array([0, _HIPS_BELOW_NOSE * face.width]))
-        joints, presence, *_ = self._run(weights.POSE, pyramid, roi)
+        joints, presence = self._run(weights.POSE, pyramid, roi)
         joints, arms = joints.reshape(-1, 5), []
         for points in _ARM_POINTS if presence[0] > 0.5 else ():
             wrist, little, index, elbow = roi.to_frame(joints[points, :2] / _SIDES[weights.POSE])
@@ -167,7 +170,10 @@ class Networks:
 
     def _network(self, name: str) -> TfliteModel:
         if name not in self._loaded:
-            self._loaded[name] = TfliteModel(self._weights.pop(name), _SIDES[name])
+            network = self._weights.pop(name)
+            if name in _OUTPUTS_READ:
+                network = with_first_outputs(network, _OUTPUTS_READ[name])
+            self._loaded[name] = TfliteModel(network, _SIDES[name])
         return self._loaded[name]
 
     def _run(

@@ -8,6 +8,7 @@ from drawn_hand import hand_picture
 
 from signtrellis.features.errors import SigntrellisError
 from signtrellis.features.tracker import runtime, weights
+from signtrellis.features.tracker.editing import with_first_outputs
 from signtrellis.features.tracker.metadata import METADATA_NAME, UNIT_RANGE, stated_normalisation
 from signtrellis.features.tracker.runtime import TfliteModel
 
@@ -35,6 +36,11 @@ def test_a_network_that_states_no_normalisation_takes_the_unit_range(networks):
     unstated = stated.replace(METADATA_NAME, METADATA_NAME.lower())
     assert stated_normalisation(unstated) is None
     assert outputs(unstated, 224) == pytest.approx(outputs(stated, 224), abs=1e-3)
+
+
+def test_a_network_cut_to_its_first_outputs_gives_just_those(networks):
+    whole, cut = networks[weights.POSE], with_first_outputs(networks[weights.POSE], 2)
+    assert outputs(cut, 256) == pytest.approx(outputs(whole, 256)[: 39 * 5 + 1], abs=1e-3)
 
 
 def test_a_missing_runtime_gives_one_line(networks, monkeypatch):
