@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 from ..features.io.address import without_secrets
 from .types import BACKGROUND
 
+COMPILING = "Compiling for this computer. Only the first run waits for this…"
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 

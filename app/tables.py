@@ -8,8 +8,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import chardet
-
 from ..features.errors import SigntrellisError
 from ..features.io.files import kind_of, open_input
 
@@ -77,6 +75,8 @@ def read_text(path: str | Path, kind: str) -> str:
 
     `kind` names what the file should be, for messages.
     """
+    import chardet
+
     with open_input(path) as file:
         data = file.read()
     encoding = chardet.detect(

@@ -7,7 +7,6 @@ first one at or after it.
 from typing import NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
 from ._jit import inner, kernel
 from .geometry import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE, hand_size, is_resting, palm_centre
@@ -41,9 +40,8 @@ _STATE = np.dtype(
     align=True,
 )
 
-# Here and not in `geometry`, so that tracking alone does not load Numba.
 for _function in (hand_size, is_resting, palm_centre):
-    register_jitable(_function)
+    inner(_function)
 
 
 class Trajectories(NamedTuple):
@@ -161,6 +159,7 @@ def _step(
 @kernel
 def _normalise(states: np.ndarray, times: np.ndarray, frames: np.ndarray, faces: np.ndarray) -> tuple:
     state = states[0]
+    previous = state["frame"][:]  # As a plain array, or `_interpolate` would be compiled three times.
     room, newest = 1, state["frame_time"]
     for time in times:
         if not time <= newest:
@@ -185,7 +184,7 @@ def _normalise(states: np.ndarray, times: np.ndarray, frames: np.ndarray, faces:
             if now >= time - SLACK:
                 _interpolate(frames[index], frames[index], 1.0, hands)
             else:
-                _interpolate(state["frame"], frames[index], 1 - (time - now) / gap, hands)
+                _interpolate(previous, frames[index], 1 - (time - now) / gap, hands)
             step_times[count], sizes[count] = (
                 now,
                 _step(state, hands, faces[index], motion[count], resting[count]),
@@ -193,5 +192,5 @@ def _normalise(states: np.ndarray, times: np.ndarray, frames: np.ndarray, faces:
             state["step"] += 1
             count += 1
         state["frame_time"] = time
-        _interpolate(frames[index], frames[index], 1.0, state["frame"])
+        _interpolate(frames[index], frames[index], 1.0, previous)
     return step_times[:count], motion[:count], sizes[:count], resting[:count]

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from ._kernels import exact, scaled
 from .errors import ImpossibleSequenceError
+from .jit import is_interpreted
 from .online import OnlineViterbi, Path, join_paths
 from .topology import Topology, checked_frames
 
@@ -47,6 +48,10 @@ def forward(log_likelihoods: ArrayLike, topology: Topology, *, lengths: ArrayLik
     """
     frames = checked_frames(log_likelihoods, topology)
     offsets = _offsets(lengths, len(frames))
+    if is_interpreted() and len(offsets) > 2 and not np.diff(offsets, 2).any():
+        abreast = np.stack(np.split(frames, len(offsets) - 1), axis=-1)
+        (totals,), (final,) = exact.forward(topology.incoming, topology.columns, abreast, offsets[:2])
+        return Forward(totals, final.T)
     return Forward(*exact.forward(topology.incoming, topology.columns, frames, offsets))
 
 

@@ -36,7 +36,7 @@ class ForwardFilter:
 
     def reset(self) -> None:
         """Begin a new sequence."""
-        self._trellis = exact.new_trellis(self.topology.incoming, self.topology.n_states, 1)
+        self._trellis = exact.new_trellis(self.topology.incoming, self.topology.n_states, 1, ())
         self.log_likelihood = 0.0
         """Of the frames so far, without end weights."""
 

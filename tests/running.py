@@ -36,6 +36,10 @@ def run(*arguments, cwd=None, before="", **variables):
     )
 
 
+def forbidding(*modules):
+    return f"import sys; sys.modules.update(dict.fromkeys({modules!r}))"
+
+
 def until(condition):
     deadline = time.monotonic() + PATIENCE
     while not (result := condition()):

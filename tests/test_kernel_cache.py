@@ -1,26 +1,27 @@
-"""Both packages' `kernel`, on a small package of its own."""
+"""`kernel`, on a small package of its own."""
 
 import os
-import shutil
 import subprocess
 import sys
 
 import pytest
 
-from signtrellis.features import _jit
-from signtrellis.hmm import jit
-
 FILES = {
     "__init__.py": "",
     "constants.py": "DEPTH = 5",
-    "helper.py": "from . import constants\nfrom .engine import inner\ndepth = inner(lambda: constants.DEPTH)",
+    "helper.py": """
+from signtrellis._jit import inner
+from . import constants
+depth = inner(lambda: constants.DEPTH)
+""",
     "main.py": """
-from . import engine, features
+from signtrellis._jit import compiled, kernel, on_compiling
 from .helper import (
     depth,
 )
-kernels = engine.kernel(lambda: depth()), features.kernel(lambda: -depth())
-print(*(kernel() for kernel in kernels), sum(kernel.stats.cache_hits.total() for kernel in kernels))
+height, notices = kernel(lambda: -depth()), set()
+with on_compiling(lambda: notices.add("compiling")):
+    print(height(), *notices, *["cached"] * compiled(height).stats.cache_hits.total())
 """,
 }
 
@@ -30,8 +31,6 @@ def run(tmp_path):
     (tmp_path / "package").mkdir()
     for name, source in FILES.items():
         (tmp_path / "package" / name).write_text(source)
-    shutil.copy(jit.__file__, tmp_path / "package/engine.py")
-    shutil.copy(_jit.__file__, tmp_path / "package/features.py")
 
     def run(**variables):
         command = [sys.executable, "-B", "-m", "package.main"]
@@ -42,9 +41,9 @@ def run(tmp_path):
 
 
 def test_a_kernel_is_cached_until_a_constant_two_files_away_changes(run, tmp_path):
-    assert [run(), run()] == ["5 -5 0", "5 -5 2"]
+    assert [run(), run()] == ["-5 compiling", "-5 cached"]
     (tmp_path / "package/constants.py").write_text("DEPTH = 6")
-    assert run() == "6 -6 0"
+    assert run() == "-6 compiling"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the home folder is not set by a variable")
@@ -52,6 +51,6 @@ def test_kernels_run_with_a_read_only_install_and_home(run, tmp_path):
     # A file in place of a folder stops even root from writing there.
     (blocked := tmp_path / "package/__pycache__").touch()
     home = {"HOME": str(blocked), "XDG_CACHE_HOME": str(blocked)}
-    assert run(**home, SIGNTRELLIS_CACHE=str(blocked)) == "5 -5 0"
-    assert run(**home, SIGNTRELLIS_CACHE=str(tmp_path / "cache")) == "5 -5 0"
-    assert len(list((tmp_path / "cache").rglob("*.nbi"))) == 2
+    assert run(**home, SIGNTRELLIS_CACHE=str(blocked)) == "-5 compiling"
+    assert run(**home, SIGNTRELLIS_CACHE=str(tmp_path / "cache")) == "-5 compiling"
+    assert len(list((tmp_path / "cache").rglob("*.nbi"))) == 1

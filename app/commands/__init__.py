@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from functools import cache, partial
 from importlib import import_module
 from typing import Any
 
@@ -10,7 +11,7 @@ import click
 
 from ...features.errors import SigntrellisError
 from ...features.io.address import without_secrets
-from ..messages import printable
+from ..messages import COMPILING, printable
 
 SECTIONS = {
     "At the webcam": ("demo", "live", "teach", "show", "signs", "cameras"),
@@ -77,3 +78,8 @@ def main() -> None:
         # Sign names come in any script, whatever the terminal's encoding can hold.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    if sys.stderr.isatty():
+        from ...hmm.jit import on_compiling
+        from .batch import tell
+
+        click.get_current_context().with_resource(on_compiling(cache(partial(tell, COMPILING))))

@@ -1,12 +1,16 @@
 """`signtrellis classify`: one sign for each clip."""
 
 import json
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
 import click
 
 from ...features.io.assumed import Assumed
+from ...features.recording import Recording
 from ...features.tracker.subject import Crop, Side, Subject
 from ..datasets import expand_inputs
 from ..messages import printable
@@ -16,6 +20,8 @@ from .batch import Failures, recognised
 
 _WIDEST_COLUMN = 60
 _WORTH_MENTIONING = 0.05
+# Python recognises this many seconds of clips in about the time that Numba takes to load its cache.
+_INTERPRETED_SECONDS = 10.0
 
 
 @click.command()
@@ -57,14 +63,22 @@ def classify(
     paths = expand_inputs(inputs, failures, assumed=Assumed(fps))
     width = min(max((len(str(path)) for path in paths), default=0), _WIDEST_COLUMN)
     recognise = partial(classify_recording, model, hand=hand, sensitivity=sensitivity, top=top or 5)
-    for path, _, result in recognised(
-        paths, recognise, failures, Subject(person, crop, fps, aspect), jobs=jobs
-    ):
+    recognise, subject = partial(_soonest, recognise, len(paths)), Subject(person, crop, fps, aspect)
+    for path, _, result in recognised(paths, recognise, failures, subject, jobs=jobs):
         words = _in_words(result)
         click.echo(_as_json(path, result) if as_json else f"{printable(str(path)):{width}}  {words}")
         for rank, (sign, probability) in enumerate(result.candidates if top and not as_json else (), 1):
             click.echo(f"{rank:4}. {probability:6.1%}  {printable(sign)}")
     failures.exit_if_any()
+
+
+def _soonest(recognise: Callable[[Recording], Classification], count: int, clip: Recording) -> Classification:
+    """Recognise one of `count` clips. A few short ones are not worth loading or compiling kernels for."""
+    from ...hmm.jit import interpreted
+
+    is_small = count * clip.time.max(initial=1.0) <= _INTERPRETED_SECONDS and not sys.modules.get("numba")
+    with interpreted() if is_small else nullcontext():
+        return recognise(clip)
 
 
 def _as_json(path: Path, result: Classification) -> str:

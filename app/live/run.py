@@ -11,14 +11,13 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from numba.core import event
-
 from ... import data
 from ...features.io.address import LiveSource
 from ...features.io.media import Frame
 from ...features.recording import RECORDING_SUFFIXES, Landmarks, Recording
+from ...hmm.jit import on_compiling
 from ..api import Recogniser
-from ..messages import counted, quoted
+from ..messages import COMPILING, counted, quoted
 from ..recognition.training import train_model
 from ..teaching.commands import live_command, sign_command, way_back
 from ..teaching.teacher import Teacher
@@ -36,7 +35,6 @@ from ..extraction import load_recording
 
 _TRACKED_AHEAD = RECORDING_SUFFIXES | PICTURE_SUFFIXES
 DEMO = Path(data.__file__).parent / "demo"
-COMPILING = "Compiling for this computer. Only the first run waits for this…"
 
 
 def run_live(
@@ -112,7 +110,12 @@ def replay(recording: Recording) -> Iterator[Landmarks]:
 
 def warm_up(session: Session, viewer: "Viewer | None", *, tracker: bool, training: bool) -> None:
     """Load and compile everything before the picture starts, so that no frame and no take waits for it."""
-    with event.install_listener("numba:compile", _CompileNotice(session, viewer)):
+
+    def show_why() -> None:
+        if viewer and threading.current_thread() is threading.main_thread():
+            viewer.wait(COMPILING)  # Drawing for each kernel keeps the window responsive.
+
+    with on_compiling(show_why):
         session.recogniser.warm_up(tracker=tracker)
         if training:
             takes = [Recording.load(path) for path in sorted(DEMO.glob("*.npz"))[:4]]
@@ -150,20 +153,3 @@ def _next_steps(teacher: Teacher) -> Iterator[str]:
             yield f"  {sign_command(folder, 'teach', BACKGROUND)}"
         yield f"{counted(len(teacher.saved), 'new take')} in {folder.path}. To use your signs:"
         yield f"  {live_command(folder)}"
-
-
-class _CompileNotice(event.Listener):
-    """Tells the user why they wait, whenever Numba starts on a kernel."""
-
-    def __init__(self, session: Session, viewer: "Viewer | None") -> None:
-        self._session, self._viewer, self._untold = session, viewer, sys.stderr.isatty()
-
-    def on_start(self, event: event.Event) -> None:
-        if self._untold:
-            self._session.notices.echo(COMPILING)
-            self._untold = False
-        if self._viewer and threading.current_thread() is threading.main_thread():
-            self._viewer.wait(COMPILING)  # Drawing for each kernel keeps the window responsive.
-
-    def on_end(self, event: event.Event) -> None:
-        pass

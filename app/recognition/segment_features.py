@@ -10,7 +10,7 @@ import numpy as np
 
 from ...features.hand_features import WIDTH, played_backwards
 from ...hmm.inference import forward_backward
-from ...hmm.jit import kernel
+from ...hmm.jit import kernel, lanes, over_lanes
 from .config import ModelConfig
 from .exemplars import pooled
 from .observations import HANDSHAPE_STREAMS, LOCATION_STREAMS, any_raised, embedded, movement
@@ -214,14 +214,14 @@ def _residuals(
             if np.isnan(point[0]):
                 continue
             mean, point_square, mean_square, product = means[state, first:last], 0.0, 0.0, 0.0
-            for axis in range(len(point)):
-                point_square += point[axis] ** 2
-                mean_square += mean[axis] ** 2
-                product += point[axis] * mean[axis]
+            for axis in lanes(len(point)):
+                point_square += over_lanes(point[axis] ** 2)
+                mean_square += over_lanes(mean[axis] ** 2)
+                product += over_lanes(point[axis] * mean[axis])
             error_square = point_square - 2 * product + mean_square
             # A tracking glitch must not pass for an offset.
             weight = 1 / (10 + error_square)
-            for axis in range(len(point)):
+            for axis in lanes(len(point)):
                 sums[0, axis] += weight * point[axis]
                 sums[1, axis] += weight * (point[axis] - mean[axis])
             point_squares += weight * point_square
@@ -229,9 +229,9 @@ def _residuals(
             total, count = total + weight, count + 1
             angle += product / np.sqrt(point_square * mean_square + 1e-3) / n_steps
         if count:
-            for axis in range(last - first):
-                point_squares -= sums[0, axis] ** 2 / total
-                error_squares -= sums[1, axis] ** 2 / total
+            for axis in lanes(last - first):
+                point_squares -= over_lanes(sums[0, axis] ** 2 / total)
+                error_squares -= over_lanes(sums[1, axis] ** 2 / total)
             gain = 3 * count / n_steps * np.log((8 + point_squares / total) / (8 + error_squares / total))
             location, handshape = (
                 (location + gain, handshape) if 2 * number < len(spans) else (location, handshape + gain)

@@ -4,14 +4,15 @@ Each number is held as a mantissa and a separate power of two. That has the rang
 nothing underflows however far apart the states are, without a logarithm or exponential for each arc.
 
 A trellis has a row for each frame, after one for the time before the first, and a column for each
-node, then the origin and the goal (see `Topology.all_arcs`).
+node, then the origin and the goal (see `Topology.all_arcs`). In `forward`, the frames and the trellis may
+have a third axis, of sequences that NumPy takes side by side when the kernel is interpreted.
 """
 
 import math
 
 import numpy as np
 
-from ..jit import inlined, inner, kernel
+from ..jit import inlined, inner, kernel, lanes, larger, select
 
 BLOCK_CELLS = 4096
 # A posterior below this is treated as zero.
@@ -27,7 +28,7 @@ MANTISSA_BITS = (1 << 52) - 1
 @inlined
 def power_of_two(exponent: float) -> float:
     """Exact down to 2^-500, which vanishes in any sum and yet never makes a slow subnormal."""
-    clamped = exponent if exponent > -500.0 else -500.0
+    clamped = larger(exponent, -500.0)
     return np.int64(np.float64(clamped + SHIFTER).view(np.int64) << 52).view(np.float64)
 
 
@@ -39,7 +40,7 @@ def split(logarithm: float) -> tuple:
     mantissa = 0.0
     for coefficient in SERIES:
         mantissa = mantissa * (bits - exponent) + coefficient
-    return (mantissa if bits > -1e300 else 0.0), exponent
+    return select(bits > -1e300, mantissa, 0.0), exponent
 
 
 @inlined
@@ -48,7 +49,7 @@ def normalised(value: float, exponent: float) -> tuple:
     bits = np.float64(value).view(np.int64)
     mantissa = np.int64(bits & MANTISSA_BITS | (1023 << 52)).view(np.float64)
     gained = np.int64(bits >> 52 | (1075 << 52)).view(np.float64) - SHIFTER
-    return (mantissa if value > 0 else 0.0), (exponent + gained if value > 0 else -np.inf)
+    return select(value > 0, mantissa, 0.0), select(value > 0, exponent + gained, -np.inf)
 
 
 @inlined
@@ -59,7 +60,7 @@ def _summed(
     top = -1e308
     for offset in range(count):
         exponent = exponents[row, source[begin + offset]] + arc_exponent[begin + offset]
-        top = exponent if exponent > top else top
+        top = larger(exponent, top)
     total = 0.0
     for offset in range(count):
         arc = begin + offset
@@ -79,10 +80,11 @@ def _arriving(arcs: tuple, mantissas: np.ndarray, exponents: np.ndarray, row: in
 
 
 @kernel
-def new_trellis(arcs: tuple, n_states: int, n_frames: int) -> tuple:
+def new_trellis(arcs: tuple, n_states: int, n_frames: int, further_axes: tuple) -> tuple:
     """Room for `n_frames`, with the row before the first frame filled in."""
     width = len(arcs[0]) - 1
-    mantissas, exponents = np.empty((n_frames + 1, width)), np.empty((n_frames + 1, width))
+    shape = (n_frames + 1, width, *further_axes)
+    mantissas, exponents = np.empty(shape), np.empty(shape)
     for node in range(width):
         mantissas[0, node], exponents[0, node] = 0.0, -np.inf
     mantissas[0, width - 2], exponents[0, width - 2] = 1.0, 0.0
@@ -104,7 +106,7 @@ def _fill(
         for node in range(n_states, width):
             mantissas[frame + 1, node] = -np.inf
     values, powers = mantissas[1 : len(frames) + 1].ravel(), exponents[1 : len(frames) + 1].ravel()
-    for index in range(len(values)):
+    for index in lanes(len(values)):
         values[index], powers[index] = split(values[index])
     for frame in range(len(frames)):
         row = frame + 1
@@ -128,10 +130,11 @@ def _log_total(arcs: tuple, mantissas: np.ndarray, exponents: np.ndarray, row: i
 def forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, offsets: np.ndarray) -> tuple:
     """Each sequence's log-likelihood and last row. Works in blocks, so memory doesn't grow with time."""
     n_sequences, n_nodes = len(offsets) - 1, len(arcs[0]) - 3
-    totals, final = np.empty(n_sequences), np.empty((n_sequences, n_nodes))
+    further_axes = frames.shape[2:]
+    totals, final = np.empty((n_sequences, *further_axes)), np.empty((n_sequences, n_nodes, *further_axes))
     block = 1 + BLOCK_CELLS // n_nodes
     for sequence in range(n_sequences):
-        mantissas, exponents = new_trellis(arcs, len(columns), block)
+        mantissas, exponents = new_trellis(arcs, len(columns), block, further_axes)
         for begin in range(offsets[sequence], offsets[sequence + 1], block):
             count = min(block, offsets[sequence + 1] - begin)
             _fill(arcs, columns, frames[begin : begin + count], mantissas, exponents)
@@ -181,7 +184,7 @@ def forward_backward(
     The backward pass hands each node's posterior along its incoming arcs, in proportion to what they brought.
     """
     first, source, _, arc_mantissa, arc_exponent, arc_index = arcs
-    mantissas, exponents = new_trellis(arcs, len(columns), len(frames))
+    mantissas, exponents = new_trellis(arcs, len(columns), len(frames), ())
     _fill(arcs, columns, frames, mantissas, exponents)
     log_total = _log_total(arcs, mantissas, exponents, len(frames))
     n_states, width = len(slots), mantissas.shape[1]
@@ -209,7 +212,7 @@ def forward_backward(
 @kernel
 def log_predictions(arcs: tuple, columns: np.ndarray, frames: np.ndarray) -> np.ndarray:
     """The (frames, states) log weight of reaching each state, before it emits the frame."""
-    mantissas, exponents = new_trellis(arcs, len(columns), len(frames))
+    mantissas, exponents = new_trellis(arcs, len(columns), len(frames), ())
     _fill(arcs, columns, frames, mantissas, exponents)
     predictions = np.empty((len(frames), len(columns)))
     for frame in range(len(frames)):

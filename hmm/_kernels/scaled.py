@@ -10,7 +10,7 @@ is followed without looking up any index.
 
 import numpy as np
 
-from ..jit import inner, kernel
+from ..jit import inner, kernel, lanes
 from . import exact
 from .exact import NEGLIGIBLE, power_of_two, split
 
@@ -53,11 +53,11 @@ def _forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, work: tuple) 
         for state in range(n_states):
             emitted[frame, state] = value = frames[frame, np.uint64(columns[state])]
             best = value if value > best else best
-        for state in range(n_states):
+        for state in lanes(n_states):
             emitted[frame, state] -= best
         log_total += best
     flat = emitted.ravel()
-    for index in range(n_frames * n_states):
+    for index in lanes(n_frames * n_states):
         mantissa, exponent = split(flat[index])
         flat[index] = mantissa * power_of_two(exponent)
 

@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..jit import inlined, kernel
+from ..jit import inlined, kernel, lanes, larger, over_lanes, smaller
 from .config import EmissionConfig
 from .lda import Lda, Moments, fit_lda, moments_of
 from .statistics import Accumulator, SufficientStatistics
@@ -226,7 +226,7 @@ def _log_density_table(dimensions: int, heavy_tails: bool, degrees: float) -> np
 
 @inlined
 def _look_up(table: np.ndarray, place: float) -> float:
-    below = np.uint32(min(max(place, 0.0), _TABLE_SIZE - 2.0))
+    below = np.uint32(smaller(larger(place, 0.0), _TABLE_SIZE - 2.0))
     return table[below] + (place - below) * (table[below + np.uint32(1)] - table[below])
 
 
@@ -251,19 +251,20 @@ def _add_stream(
     for frame in range(len(totals)):
         total = totals[frame]
         if not present[frame]:
-            for column in range(len(total)):
+            for column in lanes(len(total)):
                 total[column] += terms[2, column]
             continue
         square = background_square = 0.0
-        for axis in range(len(variances)):
-            square += points[row, axis] ** 2
-            background_square += points[row, axis] ** 2 / (1 + variances[axis])
+        for axis in lanes(len(variances)):
+            square += over_lanes(points[row, axis] ** 2)
+            background_square += over_lanes(points[row, axis] ** 2 / (1 + variances[axis]))
         reference, product = _look_up(table, background_square * per_square) - widening, products[row]
-        for column in range(len(total) if background < 0 else background):
+        for column in lanes(len(total) if background < 0 else background):
             ratio = (
                 _look_up(table, (square - 2 * product[column] + terms[0, column]) * per_square) - reference
             )
-            total[column] += max(max(ratio, -max_cost) + terms[1, column], terms[2, column] - outlier_cost)
+            capped = larger(ratio, -max_cost) + terms[1, column]
+            total[column] += larger(capped, terms[2, column] - outlier_cost)
         if background >= 0:
             total[background] += terms[1, background]
         row += 1

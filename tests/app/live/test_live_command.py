@@ -11,7 +11,7 @@ from acted_signs import story
 from click.testing import CliRunner
 from drawn_hand import sign_pictures, write_video
 from pythonosc.osc_message import OscMessage
-from running import PATIENCE, command_line, environment, run
+from running import PATIENCE, command_line, environment, forbidding, run
 
 from signtrellis import app
 from signtrellis.app.commands import main
@@ -26,10 +26,6 @@ def invoke(*arguments):
 
 def objects(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
-
-
-def forbidding(*modules):
-    return f"import sys; sys.modules.update(dict.fromkeys({modules!r}))"
 
 
 def test_json_lines_and_osc_carry_each_sign(model_file, story_file):
