@@ -14,7 +14,7 @@ from ...features.io.address import without_secrets
 from ..messages import COMPILING, printable
 
 SECTIONS = {
-    "At the webcam": ("demo", "live", "teach", "show", "signs", "cameras"),
+    "At the webcam": ("demo", "live", "teach", "show", "practice", "signs", "cameras"),
     "On files": ("train", "classify", "transcribe", "search", "evaluate", "extract"),
 }
 INTERRUPTED = 130

@@ -13,9 +13,9 @@ from ...features.errors import located
 from ...features.io.files import check_outputs
 from ..datasets import known_sign, normalise_sign
 from ..messages import counted, printable, shell_words
-from ..types import DEFAULT_STARTER
+from ..types import DEFAULT_STARTER, Hand
 from .batch import tell
-from .options import json_option, model_option, overwrite_option
+from .options import hand_option, json_option, model_option, overwrite_option
 
 
 @click.command(short_help="List a model's signs, or see how one is made.")
@@ -28,12 +28,16 @@ from .options import json_option, model_option, overwrite_option
     metavar="FILE.gif",
     help="Write the animation as a GIF, and open no window.",
 )
+@hand_option
 @overwrite_option
 @json_option
-def show(sign: str | None, model_name: str, output: Path | None, overwrite: bool, as_json: bool) -> None:
+def show(
+    sign: str | None, model_name: str, output: Path | None, hand: Hand, overwrite: bool, as_json: bool
+) -> None:
     """List a model's signs, or animate how SIGN is made.
 
-    The animation is the average of what the model learned: enough to try a sign, not a language lesson.
+    The animation is the commonest way in which the model's signers made it: enough to try a sign, not a
+    language lesson. In the window, Space pauses, S slows it down, and the comma and full stop step.
     """
     from ..teaching.lookup import locate_model, open_model
 
@@ -55,13 +59,18 @@ def show(sign: str | None, model_name: str, output: Path | None, overwrite: bool
 
     with located(model_name):
         sign = known_sign(normalise_sign(sign), signs)
+    left_handed = hand == "left" or (hand == "auto" and model.left_handed)
+
+    def animation(sign: str) -> Animation:
+        return Animation(sign, model.demonstration(sign), left_handed=left_handed)
+
     if output:
         check_outputs([output], [locate_model(model_name)], overwrite=overwrite)
-        write_gif(output, Animation(sign, model.demonstration(sign)))
+        write_gif(output, animation(sign))
         tell(f"Wrote {output}")
     else:
         with suppress(KeyboardInterrupt):
-            play(signs, sign, model.demonstration)
+            play(signs, sign, animation)
 
 
 def _list(signs: list[str], model_name: str, credit: str) -> None:

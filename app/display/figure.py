@@ -101,7 +101,16 @@ def draw_figure(canvas: Canvas, landmarks: Landmarks, framing: Framing, stage: B
             _draw_body(brush, transform(landmarks.face), unit, {slot: hand[0] for slot, hand in hands})
         for slot, hand in reversed(hands):
             finger = float(np.clip(max(0.19 * _palm_length(hand), 0.11 * unit), 3, 60))
-            _draw_glove(brush, hand, finger, theme.HANDS[slot])
+            _draw_glove(brush, hand, landmarks.hands[slot, :, 2], finger, theme.HANDS[slot])
+
+
+def draw_close_up(canvas: Canvas, hands: np.ndarray, framing: Framing, stage: Box, hand_size: float) -> None:
+    """(2, 21, 3) hands alone, with fingers slim enough to tell apart."""
+    transform = framing.onto(stage)
+    with painting(canvas, stage, theme.PANEL) as brush:
+        for slot, hand in reversed(_seen_hands(Landmarks(0.0, hands, np.empty(0)), transform)):
+            finger = float(np.clip(0.16 * hand_size * transform.zoom, 3, 60))
+            _draw_glove(brush, hand, hands[slot, :, 2], finger, theme.HANDS[slot])
 
 
 def _draw_body(brush: Brush, nose: np.ndarray, unit: float, wrists: dict[int, np.ndarray]) -> None:
@@ -128,13 +137,15 @@ def _draw_body(brush: Brush, nose: np.ndarray, unit: float, wrists: dict[int, np
         brush.stroke([elbow, wrist], 0.42 * unit, SKIN if slot in wrists else ARMS)
 
 
-def _draw_glove(brush: Brush, hand: np.ndarray, width: float, colour: theme.Colour) -> None:
+def _draw_glove(
+    brush: Brush, hand: np.ndarray, depth: np.ndarray, width: float, colour: theme.Colour
+) -> None:
     edge, palm = theme.blend(colour, theme.NIGHT, 0.72), theme.blend(colour, theme.NIGHT, 0.25)
     outline = hand[PALM].tolist()
     brush.stroke(outline, width * 1.2 + 3, edge)
     brush.polygon(outline, palm)
     brush.stroke(outline, width * 1.2, palm)
-    for finger in reversed(FINGERS):
+    for finger in sorted(FINGERS, key=lambda it: (np.nan_to_num(depth[it[1:]]).mean(), it), reverse=True):
         points = hand[finger].tolist()
         brush.stroke(points, width + 3, edge)
         brush.stroke(points, width, colour)

@@ -97,7 +97,7 @@ def _draw_stage(canvas: Canvas, view: View, stage: Box) -> None:
     canvas.surface.set_clip(canvas.pixels(stage))
     canvas.surface.fill(theme.PANEL)
     if view.image is not None:
-        picture = _draw_picture(canvas, view.image, stage)
+        picture = draw_picture(canvas, view.image, stage)
         if view.landmarks is not None:
             draw_skeletons(canvas, view.landmarks, ViewTransform(picture.center, picture.height))
     elif view.landmarks is not None:
@@ -115,7 +115,7 @@ def _draw_stage(canvas: Canvas, view: View, stage: Box) -> None:
     canvas.surface.set_clip(None)
 
 
-def _draw_picture(canvas: Canvas, image: np.ndarray, stage: Box) -> Box:
+def draw_picture(canvas: Canvas, image: np.ndarray, stage: Box) -> Box:
     """Show all of `image`, mirrored. Returns where it lies."""
     from ...features.io.opencv import cv2  # Recordings are shown without it.
 

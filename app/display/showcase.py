@@ -1,4 +1,4 @@
-"""How a sign is made: a figure that plays a model's mean poses, in a window or as a GIF."""
+"""How a sign is made: a figure and close-ups that play its demonstration, in a window or as a GIF."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -11,50 +11,54 @@ from ...features.io.files import atomic_path
 from ...features.recording import Recording
 from . import theme
 from .canvas import Box, Canvas
+from .close_up import CloseUp
 from .figure import Framing, draw_figure
-from .widgets import FOOTER, MARGIN, RADIUS, draw_keys
+from .playback import Playback
+from .widgets import FOOTER, MARGIN, RADIUS, draw_keys, draw_progress
 from .window import Window
 
-WINDOW_SIZE = (720, 700)
-GIF_SIZE = (480, 500)
+WINDOW_SIZE = (960, 700)
+GIF_SIZE = (720, 500)
 HEADER = 76
 RATE = 25
-SPEED = 0.6
-"""Slower than life, so that it can be followed."""
-PAUSE = 0.5
-"""Seconds at the first pose and at the last."""
 
-KEYS = (("←", "Previous"), ("→", "Next"), ("Space", "Pause"), ("Q", "Quit"))
+KEYS = (
+    ("←", "Previous"),
+    ("→", "Next"),
+    ("Space", "Pause"),
+    ("S", "Slow motion"),
+    (",  .", "Step"),
+    ("Q", "Quit"),
+)
 
 
 class Animation:
-    def __init__(self, sign: str, poses: Recording) -> None:
-        self.sign = sign
-        self._poses = poses.from_start()
-        self._framing = Framing.around(poses)
-        self._motion = max(float(self._poses.time[-1]) / SPEED, 1 / RATE)
-        self.frames = round((self._motion + 2 * PAUSE) * RATE)
+    """`poses` are right-handed."""
 
-    def draw(self, canvas: Canvas, card: Box, frame: int, aside: str = "") -> None:
-        progress = min(max((frame % self.frames / RATE - PAUSE) / self._motion, 0.0), 1.0)
-        stage = Box(card.left, card.top + HEADER, card.width, card.height - HEADER - 5)
-        canvas.surface.fill(theme.NIGHT)
+    def __init__(self, sign: str, poses: Recording, *, left_handed: bool = False) -> None:
+        self.sign, self.duration = sign, float(poses.time[-1] - poses.time[0])
+        self._poses = (poses.mirrored() if left_handed else poses).from_start()
+        self._framing, self._close_up = Framing.around(self._poses), CloseUp(self._poses)
+        self._legend = f"As in a mirror: {'blue' if left_handed else 'green'} is your main hand"
+
+    def draw(self, canvas: Canvas, card: Box, progress: float, aside: str = "") -> None:
+        moment, side = progress * self.duration, round(0.5 * card.width)
+        stage = Box(card.left, card.top + HEADER, card.width - side, card.height - HEADER - 5)
         canvas.surface.fill(theme.PANEL, canvas.pixels(card))
-        draw_figure(canvas, self._poses.at(progress * self._poses.time[-1]), self._framing, stage)
-        canvas.text(self.sign, (card.left + 24, card.top + 34), 28, bold=True, width=card.width - 140)
-        canvas.text(
-            "As in a mirror: green is your main hand", (card.left + 24, card.top + 64), 13, theme.MUTED
-        )
+        draw_figure(canvas, self._poses.at(moment), self._framing, stage)
+        self._close_up.draw(canvas, Box(stage.right, stage.top, side, stage.height), moment)
+        canvas.text(self.sign, (card.left + 24, card.top + 34), 28, bold=True, width=card.width - 240)
+        canvas.text(self._legend, (card.left + 24, card.top + 64), 13, theme.MUTED)
         canvas.text(aside, (card.right - 24, card.top + 36), 14, theme.MUTED, align=1)
-        canvas.surface.fill(theme.RAISED, canvas.pixels(Box(stage.bottomleft, (card.width, 5))))
-        canvas.surface.fill(theme.MINT, canvas.pixels(Box(stage.bottomleft, (card.width * progress, 5))))
+        draw_progress(canvas, Box(stage.bottomleft, (card.width, 5)), progress)
 
 
 def write_gif(path: Path, animation: Animation) -> None:
-    canvas = Canvas(pygame.Surface(GIF_SIZE, depth=32))
+    canvas, playback = Canvas(pygame.Surface(GIF_SIZE, depth=32)), Playback(animation.duration)
     pictures = []
-    for frame in range(animation.frames):
-        animation.draw(canvas, canvas.bounds, frame)
+    for _ in range(round(playback.period * RATE)):
+        animation.draw(canvas, canvas.bounds, playback.progress)
+        playback.advance(1 / RATE)
         picture = Image.frombytes("RGB", GIF_SIZE, pygame.image.tobytes(canvas.surface, "RGB"))
         pictures.append(picture.quantize(128, Image.Quantize.FASTOCTREE, dither=Image.Dither.NONE))
     with atomic_path(path) as scratch:
@@ -63,29 +67,33 @@ def write_gif(path: Path, animation: Animation) -> None:
         )
 
 
-def play(signs: Sequence[str], first: str, poses_of: Callable[[str], Recording]) -> None:
+def play(signs: Sequence[str], first: str, animation_of: Callable[[str], Animation]) -> None:
     """Loop `first` in a window; the arrow keys go through the other signs."""
-    index, frame, playing = signs.index(first), 0, True
-    animation = Animation(first, poses_of(first))
+    index, animation = signs.index(first), animation_of(first)
+    playback = Playback(animation.duration)
     with Window(
         "signtrellis", WINDOW_SIZE, instead="Add -o sign.gif to write an animation instead."
     ) as window:
         while True:
-            due = time.monotonic() + 1 / RATE
+            began = time.monotonic()
             for event in window.inputs():
                 if event.kind == "close" or event.value in ("q", "escape"):
                     return
-                playing ^= event.value == "space"
+                playback.press(event.value)
                 if event.value in ("left", "right"):
                     index = (index + (1 if event.value == "right" else -1)) % len(signs)
-                    animation, frame, playing = Animation(signs[index], poses_of(signs[index])), 0, True
+                    animation = animation_of(signs[index])
+                    playback.restart(animation.duration)
             canvas = window.canvas()
             card = Box(
                 MARGIN, MARGIN, canvas.bounds.width - 2 * MARGIN, canvas.bounds.height - MARGIN - FOOTER
             )
-            animation.draw(canvas, card, frame, f"{index + 1} of {len(signs)}")
+            canvas.surface.fill(theme.NIGHT)
+            animation.draw(
+                canvas, card, playback.progress, f"{playback.status}     {index + 1} of {len(signs)}"
+            )
             canvas.round_corners(card, RADIUS, theme.NIGHT)
             draw_keys(canvas, KEYS)
             window.flip()
-            frame += playing
-            time.sleep(max(0.0, due - time.monotonic()))
+            time.sleep(max(0.0, began + 1 / RATE - time.monotonic()))
+            playback.advance(time.monotonic() - began)

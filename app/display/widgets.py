@@ -46,6 +46,11 @@ def draw_captions(canvas: Canvas, signs: Sequence[str], stage: Box) -> None:
         right -= width + gap
 
 
+def draw_progress(canvas: Canvas, bar: Box, share: float) -> None:
+    canvas.surface.fill(theme.RAISED, canvas.pixels(bar))
+    canvas.surface.fill(theme.MINT, canvas.pixels(Box(bar.topleft, (bar.width * share, bar.height))))
+
+
 def draw_keys(canvas: Canvas, keys: Sequence[tuple[str, str]]) -> float:
     """Key caps with their meanings, along the footer. Returns where they end."""
     left, middle = float(MARGIN), canvas.bounds.bottom - FOOTER / 2

@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeGuard
 
 from ... import data
 from ...features.io.address import LiveSource
@@ -46,7 +46,7 @@ def run_live(
     """
     teaching = session.lesson is not None
     recording = None
-    if isinstance(source, Path) and (source.is_dir() or source.suffix.lower() in _TRACKED_AHEAD):
+    if is_tracked_ahead(source):
         subject = replace(session.recogniser.subject, fps=assumed.fps, aspect=assumed.aspect)
         recording = load_recording(source, subject).from_start()
     session.narrate = not isinstance(source, Path) and not window
@@ -79,6 +79,11 @@ def run_live(
             return ended
     finally:
         _conclude(session)
+
+
+def is_tracked_ahead(source: LiveSource) -> TypeGuard[Path]:
+    """Whether the source is read whole, as landmarks, and not played frame by frame."""
+    return isinstance(source, Path) and (source.is_dir() or source.suffix.lower() in _TRACKED_AHEAD)
 
 
 def run_loop(

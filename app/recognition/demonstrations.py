@@ -13,6 +13,8 @@ from ...features.recording import Recording
 
 POSES = 28
 MOST_VARIANTS = 3  # of a sign
+_SECONDS = 0.4, 8.0  # the shortest and the longest that one plays for
+_APPROACH = 4  # poses, at most
 UNIT = 0.01  # face widths
 FACE_WIDTH = 0.16  # in image heights, of the signer who is drawn
 
@@ -54,7 +56,7 @@ class Demonstrations(NamedTuple):
 
     def of(self, chain: int) -> list[int]:
         """The numbers of a chain's variants."""
-        return np.flatnonzero(self.chains == chain).tolist()
+        return [it for it in np.flatnonzero(self.chains == chain).tolist() if self.bones[it].any()]
 
     def recording(self, variant: int) -> Recording:
         """A variant as a right-handed signer would make it."""
@@ -62,7 +64,18 @@ class Demonstrations(NamedTuple):
         hands = joints(bones * UNIT)
         hands[..., :2] += wrists[:, :, None] * UNIT
         hands[~bones.any(axis=(2, 3))] = np.nan
-        return drawn_signer(np.linspace(0, (self.steps[variant] - 1) / RATE, POSES), hands)
+        return drawn_signer(
+            np.linspace(0, np.clip((self.steps[variant] - 1) / RATE, *_SECONDS), POSES), hands
+        )
+
+
+def signed_span(poses: Recording) -> list[float]:
+    """When a variant begins and ends, without the few poses in which the hands come up or go down."""
+    heights = np.fmin.reduce(poses.hands[:, :, 9, 1], axis=1)
+    lowest = np.nan_to_num(heights[2 * _APPROACH : -2 * _APPROACH], nan=-np.inf).max(initial=-np.inf)
+    kept = heights <= lowest + 0.3 * FACE_WIDTH
+    kept[_APPROACH:-_APPROACH] = True
+    return poses.time[kept | np.isinf(lowest)][[0, -1]].tolist()
 
 
 def joints(bones: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from ...features.errors import SigntrellisError
 from ...features.recording import Recording
 from ...hmm.emissions.lda import Moments
 from ..types import BACKGROUND
+from .demonstrations import signed_span
 from .sign_models import SignModels, mean_poses
 
 
@@ -58,7 +59,10 @@ class Model:
     def demonstration(self, sign: str) -> Recording:
         """The sign's commonest variant, right-handed. A model from release 0.1.0 has only `mean_poses`."""
         variants = self.vocabulary.demonstrations.of(self.chain(sign))
-        return self.vocabulary.demonstrations.recording(variants[0]) if variants else self.mean_poses(sign)
+        if not variants:
+            return self.mean_poses(sign)
+        poses = self.vocabulary.demonstrations.recording(variants[0])
+        return poses.between(*signed_span(poses)).from_start()
 
     def renamed(self, old: str, new: str) -> Self:
         """A copy in which the sign `old` is called `new`."""

@@ -21,7 +21,7 @@ _VARIANTS_AT_ONCE = 64
 _BONE_DIRECTIONS = np.concatenate([hand.start + np.arange(4, 46) for hand in HANDSHAPES])
 
 
-class _Poses(NamedTuple):
+class KeyPoses(NamedTuple):
     """A clip at `POSES` even times, in hand sizes from the nose. Batches have further axes in front."""
 
     hands: np.ndarray
@@ -31,6 +31,8 @@ class _Poses(NamedTuple):
     size: np.ndarray
     """A hand's size in face widths; 0 if no face was seen."""
     steps: np.ndarray
+    times: np.ndarray
+    """(POSES,) on the recording's clock."""
 
 
 def demonstrate(
@@ -55,9 +57,9 @@ def demonstrate(
     for variants in by_size.values():
         for first in range(0, len(variants), _VARIANTS_AT_ONCE):
             chains, counts, members = zip(*variants[first : first + _VARIANTS_AT_ONCE], strict=True)
-            poses = [_poses(clips[number], recordings[number]) for own in members for number in own]
+            poses = [key_poses(clips[number], recordings[number]) for own in members for number in own]
             fields = (np.array(it).reshape(len(chains), -1, *it[0].shape) for it in zip(*poses, strict=True))
-            averages = _averaged(_Poses(*fields), config)
+            averages = _averaged(KeyPoses(*fields), config)
             made.append(Demonstrations(np.array(chains), np.array(counts), *averages))
     return earlier.demonstrations.extended(*made)
 
@@ -80,7 +82,8 @@ def _variants(clips: list[np.ndarray], vocabulary: SignModels, config: VariantCo
             return
 
 
-def _poses(clip: Utterance, recording: Recording) -> _Poses:
+def key_poses(clip: Utterance, recording: Recording) -> KeyPoses:
+    """The poses of a clip that has a raised hand, from the recording that it is a part of."""
     up = raised(clip.rows)
     steps = np.flatnonzero(up.any(axis=1))
     steps = steps[((np.arange(POSES) + 0.5) * len(steps) / POSES).astype(int)]
@@ -100,13 +103,17 @@ def _poses(clip: Utterance, recording: Recording) -> _Poses:
         side = int(shown.sum(axis=0).argmax())
         hands[:, side] = np.where(shown[:, side, None, None], hands[:, side], hands[:, 1 - side])
         shown[:, side], shown[:, 1 - side] = shown.any(axis=1), False
-    return _Poses(hands, shown, np.array(size / width if width > 0 else 0.0), np.array(len(up)))
+    return KeyPoses(
+        hands, shown, np.array(size / width if width > 0 else 0.0), np.array(len(up)), clip.times[steps]
+    )
 
 
-def _averaged(clips: _Poses, config: VariantConfig) -> tuple[np.ndarray, ...]:
+def _averaged(clips: KeyPoses, config: VariantConfig) -> tuple[np.ndarray, ...]:
     """From (variants, clips) batches, the fields of `Demonstrations` after `clips`."""
     clips = _clearest_first(clips, config)
-    wrists, bones, shown = _aligned(clips)
+    poses = matching_poses(clips.hands, clips.shown)
+    aligned = (*np.ogrid[: len(poses), : poses.shape[1], :1][:2], poses)
+    (wrists, bones), shown = _skeleton(clips.hands[aligned]), clips.shown[aligned]
     weights = _mode_weights(bones, shown, config)
     # Averaging shortens a bone that points different ways, so its length is averaged apart from that.
     lengths = _blended(np.linalg.norm(bones, axis=-1, keepdims=True), weights, shown, config).clip(min=0)
@@ -138,7 +145,7 @@ def _averaged(clips: _Poses, config: VariantConfig) -> tuple[np.ndarray, ...]:
     )
 
 
-def _clearest_first(clips: _Poses, config: VariantConfig) -> _Poses:
+def _clearest_first(clips: KeyPoses, config: VariantConfig) -> KeyPoses:
     """With that clip in front which is typical, is tracked steadily, and moves a little more than most."""
     n_variants, n_clips = clips.size.shape
     points, shown = clips.hands[..., ::4, :2].reshape(-1, POSES, 2, 12), clips.shown.reshape(-1, POSES, 2)
@@ -153,7 +160,7 @@ def _clearest_first(clips: _Poses, config: VariantConfig) -> _Poses:
         + 2 * abs(seen - np.quantile(seen, 0.75, axis=1, keepdims=True))
     )
     order = np.arange(n_variants)[:, None], costs.argsort(axis=1)
-    return _Poses(*(field[order] for field in clips))
+    return KeyPoses(*(field[order] for field in clips))
 
 
 def _standardised(lengths: np.ndarray, config: VariantConfig) -> np.ndarray:
@@ -163,10 +170,13 @@ def _standardised(lengths: np.ndarray, config: VariantConfig) -> np.ndarray:
     return lengths * stretch.clip(1 / config.most_stretch, config.most_stretch)
 
 
-def _aligned(clips: _Poses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The (variants, clips, POSES, 2, ...) wrists, bones and `shown`, at the pace of each first clip."""
-    wrists, shown = clips.hands[..., 0, :2], clips.shown
-    bones = clips.hands[..., 1:, :] - clips.hands[..., BONE_ROOTS, :]
+def _skeleton(hands: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return hands[..., 0, :2], hands[..., 1:, :] - hands[..., BONE_ROOTS, :]
+
+
+def matching_poses(hands: np.ndarray, shown: np.ndarray) -> np.ndarray:
+    """(n, clips, POSES) each clip's pose for each pose of the first, from batches of `KeyPoses`' fields."""
+    wrists, bones = _skeleton(hands)
     seen = shown[..., None].astype(np.float32)
     paths = wrists - (seen * wrists).sum(axis=2, keepdims=True) / (seen.sum(axis=2, keepdims=True) + 1e-6)
     described = (seen * np.concatenate([paths, bones.reshape(*shown.shape, -1)], axis=-1)).reshape(
@@ -174,9 +184,7 @@ def _aligned(clips: _Poses) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     )
     distances = (described**2).sum(axis=-1)[:, :, None] - 2 * described[:, :1] @ described.swapaxes(2, 3)
     distances += (described[:, :1] ** 2).sum(axis=-1)[..., None]
-    steps = warp(np.sqrt(np.maximum(distances, 0)))
-    index = (*np.ogrid[: len(steps), : steps.shape[1], :1][:2], steps)
-    return wrists[index], bones[index], shown[index]
+    return warp(np.sqrt(np.maximum(distances, 0)))
 
 
 def _mode_weights(bones: np.ndarray, shown: np.ndarray, config: VariantConfig) -> np.ndarray:
