@@ -94,7 +94,7 @@ def live(
 ) -> None:
     """Recognise signs at the webcam, and print each one.
 
-    In the window, T teaches a sign, W corrects the last one, U undoes a take and Q quits.
+    In the window, T teaches a sign, W corrects the last one, L looks it up, R reviews takes and Q quits.
     """
     from ..api import Recogniser
     from ..live.actions import Actions

@@ -23,7 +23,7 @@ class LookUpConfig:
     longest: float = 3.5
     depth: float = 2.2
     """In face widths below the nose. Nearly every sign rises above this; many gestures do not."""
-    least_probability: float = 0.15
+    least_probability: float = 0.1
     """That the first page of candidates must have together. A fidget is like no sign."""
     shown: float = 20.0
     candidates: int = 12

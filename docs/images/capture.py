@@ -94,12 +94,12 @@ def capture_teach(screen: Screen, scratch: Path) -> None:
 
 
 def capture_gallery(screen: Screen, scratch: Path, name: str, words: Sequence[str], *command: str) -> None:
-    """Once the figures play under the picture, with their hands up."""
+    """Once the figures play under the picture, and have had time to raise their hands."""
     video = joined(words, scratch / f"{name}.mp4", hold=3)
     with Running(*command, "-s", video, "-f", name, cwd=scratch, DISPLAY=screen.display):
         box = window_box(screen)
-        until(lambda: screen.count(BODY) > 5000 and screen.count(theme.MINT) > 2000)
-        time.sleep(0.7)
+        until(lambda: screen.count(BODY) > 5000)
+        time.sleep(1.4)
         narrowed(ImageGrab.grab(box, xdisplay=screen.display), 840).save(HERE / f"{name}.jpg", quality=88)
 
 

@@ -3,6 +3,7 @@ from acted_signs import examples, hand, pose, recording, rest, signed, story
 from sitting import Sitting
 
 from signtrellis import app
+from signtrellis.app.live.actions import Actions
 from signtrellis.app.recognition.training import train_model
 
 TWIRL = [hand((0.3, -0.3), 2 + step / 4, (1, 0, 0, 0, 1)) for step in range(15)]
@@ -59,6 +60,15 @@ def test_a_fidget_opens_nothing_but_can_be_asked_about(strict, fidget):
     strict.watch(recording(rest(1), fidget, rest(1)))
     assert not names(strict)
     strict.press("l")
+    assert names(strict)
+
+
+def test_a_controller_looks_nothing_up_while_it_is_armed(strict):
+    strict.session.actions = Actions([], {}, strict.session.notices.say, armed=True)
+    strict.watch(story("yes"))
+    assert not names(strict)
+    strict.press("k")
+    strict.watch(story("yes"))
     assert names(strict)
 
 
