@@ -118,7 +118,7 @@ def viterbi(log_likelihoods: ArrayLike, topology: Topology, *, beam: float = np.
 
 
 def sample_path(
-    topology: Topology, n_frames: int, *, random_state: int | np.random.Generator | None = None
+    topology: Topology, n_frames: int, *, random_state: "int | np.random.Generator | None" = None
 ) -> np.ndarray:
     """Draw (n_frames,) states from the paths of exactly that length, in proportion to their weights."""
     random = np.random.default_rng(random_state)

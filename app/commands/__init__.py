@@ -1,5 +1,7 @@
 """The `signtrellis` command. Each sub-command lives in the module of its name."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -70,6 +72,8 @@ def main() -> None:
 
     New here? Run `signtrellis demo`, then `signtrellis teach hello`.
     """
+    # Searching every loaded library for garbage as the process ends would only delay the prompt.
+    atexit.register(gc.freeze)
     # Python gives None for a stream that was closed before it started.
     sys.stdout, sys.stderr = (it or open(os.devnull, "w") for it in (sys.stdout, sys.stderr))  # noqa: SIM115
     # Windows gives a pipe or a file a legacy code page, which holds few scripts.
