@@ -38,14 +38,13 @@ class Chunk(NamedTuple):
 
 def open_video(path: str | Path, subject: Subject = ANYONE, threads: int = 1) -> "Video | FrameFolder":
     """A video, or a folder of its frames."""
-    from ...features.io.pictures import FrameFolder
+    if os.path.isdir(path):
+        from ...features.io.pictures import FrameFolder  # Loads Pillow.
+
+        return FrameFolder(path, subject=subject)
     from ...features.io.video import Video
 
-    return (
-        FrameFolder(path, subject=subject)
-        if os.path.isdir(path)
-        else Video(path, threads=threads, subject=subject)
-    )
+    return Video(path, threads=threads, subject=subject)
 
 
 def plan_chunks(video: "Video | FrameFolder", subject: Subject = ANYONE) -> list[Chunk]:
@@ -60,9 +59,9 @@ def plan_chunks(video: "Video | FrameFolder", subject: Subject = ANYONE) -> list
 
 def track_chunk(tracker: "Tracker", chunk: Chunk, threads: int = 1) -> list[Sighting]:
     """Everyone in a chunk. Give more `threads` if there are cores to spare for decoding."""
-    from ...features.io.pictures import read_picture
-
     if is_picture(chunk.path):
+        from ...features.io.pictures import read_picture
+
         return track_photo(tracker, read_picture(chunk.path, chunk.subject))
     tracker.reset()
     with open_video(chunk.path, chunk.subject, threads) as video:
