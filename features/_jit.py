@@ -1,5 +1,5 @@
 """This package's kernels are compiled with Numba's usual arithmetic."""
 
-from signtrellis._jit import inner, kernel  # pyright: ignore[reportMissingImports]
+from signtrellis import _jit  # pyright: ignore[reportMissingImports]
 
-__all__ = ["inner", "kernel"]
+kernel, inner = _jit.kernel, _jit.inner

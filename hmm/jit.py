@@ -4,6 +4,7 @@ A loop over `lanes` is an ordinary loop when compiled. When `interpreted`, its b
 arrays. Such a body can't branch on its values: it uses `select`, `larger` and `smaller`.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,15 +12,17 @@ import numpy as np
 
 from signtrellis import _jit  # pyright: ignore[reportMissingImports]
 
+_Decorator = Callable[..., Callable[..., Any]]
+
 interpreted, is_interpreted, on_compiling = _jit.interpreted, _jit.is_interpreted, _jit.on_compiling
 
 # Full fast-math would assume that nothing is infinite, and minus infinity is what forbids a path.
-kernel = partial(_jit.kernel, fastmath={"contract"})
-inner = partial(_jit.inner, fastmath={"contract"})
+kernel: _Decorator = partial(_jit.kernel, fastmath={"contract"})
+inner: _Decorator = partial(_jit.inner, fastmath={"contract"})
 # Inlining by LLVM, unlike Numba's own, drops the reference counts of the arrays passed along.
-inlined = partial(inner, forceinline=True)
+inlined: _Decorator = partial(inner, forceinline=True)
 # May add up in any order, which lets a sum compile to SIMD.
-summing = partial(inlined, fastmath={"contract", "reassoc", "nsz"})
+summing: _Decorator = partial(inlined, fastmath={"contract", "reassoc", "nsz"})
 
 
 @partial(inlined, compiled_as=range)
