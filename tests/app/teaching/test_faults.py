@@ -105,9 +105,14 @@ def test_a_read_only_installation(cli, tmp_path_factory):
 
     home = tmp_path_factory.mktemp("home")
     elsewhere = {"XDG_CACHE_HOME": str(home), "NUMBA_CACHE_DIR": ""}
-    uncached = run("show", before=READ_ONLY.format(others=(str(home),), spared=False), **elsewhere)
+    # This chooses the folder for a kernel's cache, and compiles nothing.
+    choose = (
+        "\nfrom signtrellis.hmm._kernels import exact\nfrom signtrellis._jit import compiled\n"
+        "compiled(exact.forward)"
+    )
+    uncached = run("show", before=READ_ONLY.format(others=(str(home),), spared=False) + choose, **elsewhere)
     assert "book" in uncached.stdout.split() and uncached.stderr == "" and not any(home.iterdir())
-    moved = run("show", before=READ_ONLY.format(others=(), spared=False), **elsewhere)
+    moved = run("show", before=READ_ONLY.format(others=(), spared=False) + choose, **elsewhere)
     assert "book" in moved.stdout.split() and any(home.iterdir())
 
 
