@@ -83,6 +83,11 @@ def extract(
             clips += find_clips(
                 path, tiers=tiers, video=video, layout=layout, assumed=subject.assumed, on_error=failures
             )
+    if other := next((clip for clip in clips if clip.person not in (None, person)), None):
+        raise click.UsageError(
+            f"{other.path}: has rows for the person '{other.person}', and extract keeps one person for each "
+            "video. Give the manifest to train as it is, or keep one person's rows and give --person."
+        )
     found = expand_inputs(
         (path for path in inputs if path not in lists), failures, without=folder, assumed=subject.assumed
     )

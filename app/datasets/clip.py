@@ -17,6 +17,8 @@ class Clip(NamedTuple):
     """Whether it came as a transcript, even of one sign."""
     split: SplitName | None = None
     """Where the data set itself puts it."""
+    person: str | None = None
+    """Whose it is, of several people in the picture: a name such as "left"."""
 
     @property
     def name(self) -> str:

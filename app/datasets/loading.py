@@ -10,7 +10,9 @@ from ...features.errors import OnError, SigntrellisError, raise_error, reported_
 from ...features.io.stills import is_filmed
 from ...features.recording import Recording
 from ...features.tracker.subject import ANYONE, Subject
-from ..extraction import load_recordings
+from ..extraction import load_casts
+from ..extraction.cast import Cast
+from ..messages import listed
 from ..types import Example
 from .clip import Clip
 from .faults import merging
@@ -33,25 +35,36 @@ def load_clips(
     for place, clip in enumerate(clips):
         places_in.setdefault(clip.path, []).append(place)
     examples = {}
-    recordings = load_recordings(
-        list(places_in), subject=subject, jobs=jobs, scheduler=scheduler, progress=progress
-    )
+    casts = load_casts(list(places_in), subject=subject, jobs=jobs, scheduler=scheduler, progress=progress)
     if progress and not any(map(is_filmed, places_in)):
         # Tracking has a bar of its own.
-        recordings = tqdm(
-            recordings, "Reading", len(places_in), leave=False, disable=None, delay=2, unit=" files"
-        )
+        casts = tqdm(casts, "Reading", len(places_in), leave=False, disable=None, delay=2, unit=" files")
     with merging(on_error) as collect:
-        for recording, places in zip(recordings, places_in.values(), strict=True):
-            if isinstance(recording, SigntrellisError):
-                collect(recording)
+        for cast, (path, places) in zip(casts, places_in.items(), strict=True):
+            if isinstance(cast, SigntrellisError):
+                collect(cast)
                 continue
-            recording = recording.from_start()
+            recordings: dict[str | None, Recording] = {}
             for place in places:
                 clip = clips[place]
                 with reported_to(collect):
-                    examples[place] = Example(_cut(recording, clip), clip.signs, clip.signer, clip.name)
+                    if clip.person not in recordings:
+                        recordings[clip.person] = _whose(cast, clip.person, subject, path).from_start()
+                    cut = _cut(recordings[clip.person], clip)
+                    examples[place] = Example(cut, clip.signs, clip.signer, clip.name)
     return [(clips[place], examples[place]) for place in sorted(examples)]
+
+
+def _whose(cast: Cast, person: str | None, subject: Subject, path: Path) -> Recording:
+    """The recording of the person whom a row names, or else the subject's. Nobody stands in for them."""
+    if person is None:
+        return cast.choose(subject.person, path)
+    if person not in cast.people:
+        raise SigntrellisError(
+            f"{path}: has no person '{person}', only {listed(sorted(cast.people))}. "
+            "Correct the person column, or use the crop with which it was written."
+        )
+    return cast.people[person]
 
 
 def _cut(recording: Recording, clip: Clip) -> Recording:

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -41,6 +42,8 @@ _COLUMNS = {
     "end": ("end_time", "end_(s)"),
     "split": ("subset",),
 }
+# As `transcribe --person all` writes them. Other tables may have a `person` column that names the signer.
+_PLACE = re.compile(r"left|right|middle(-\d)?")
 _REQUIRED = [("path",), ("sign", "transcript")]
 # Under any other name, a table in a folder may well be a result.
 _USUAL_NAMES = {"manifest", "labels", "annotations", "metadata"}
@@ -104,11 +107,12 @@ def manifest_bytes(folder: Path, clips: Sequence[Clip]) -> bytes:
 
 def _rows(path: Path) -> tuple[list[Row], FileFinder]:
     """The rows, and where their clips are. A table with no header is one if its first column names clips."""
+    columns = _COLUMNS | {"person": ()}
     try:
-        rows = read_table(path, "manifest", _COLUMNS, _REQUIRED)
+        rows = read_table(path, "manifest", columns, _REQUIRED)
     except NoHeaderError:
         with suppress(SigntrellisError):
-            rows = read_table(path, "manifest", _COLUMNS, _REQUIRED, header=["path", "sign"])
+            rows = read_table(path, "manifest", columns, _REQUIRED, header=["path", "sign"])
             names = [row.cells["path"] for row in rows]
             finder = finder_for(path, names)
             # Otherwise the first row may be a header of other names, or the columns something else.
@@ -143,4 +147,5 @@ def _clip(row: Row, finder: FileFinder, marks: Collection[str]) -> Clip:
     if end is not None and end <= (start or 0):
         raise SigntrellisError(f"ends at {end:g} s, no later than it starts. Correct the times.")
     path = finder.find_clip(cells["path"])
-    return Clip(path, signs, signer, start, end, is_sentence=not cells["sign"])
+    place = _PLACE.fullmatch(cells["person"].lower())
+    return Clip(path, signs, signer, start, end, is_sentence=not cells["sign"], person=place and place[0])

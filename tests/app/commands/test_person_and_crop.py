@@ -11,6 +11,7 @@ from drawn_people import pair, side_of
 
 import signtrellis
 from signtrellis import Recording
+from signtrellis.app.datasets import find_clips, load_clips
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +50,17 @@ def test_each_person_gets_subtitles_a_tier_and_a_name_in_json():
     for line in lines:
         ((start, _, sign),) = pympi.Eaf("a.eaf").get_annotation_data_for_tier(f"signs-{line['person']}")
         assert (start, sign) == (round(1000 * line["start"]), "hello")
+
+
+def test_each_row_of_a_manifest_is_of_its_own_person(caplog):
+    rows = ["input,sign,person", *(f"talk.mp4,hello,{it}" for it in ("Left", "right", "middle"))]
+    Path("a.csv").write_text("\n".join(rows))
+    errors = []
+    loaded = load_clips(find_clips("a.csv"), on_error=errors.append)
+    assert [side_of(list(it.recording)[-1]) for _, it in loaded] == [("left", ["left"]), ("right", ["right"])]
+    assert "has no person 'middle'" in str(*errors)
+    assert "Following" not in caplog.text
+    assert "rows for the person 'right'" in call("extract a.csv -o out --person left", 2).stderr
 
 
 def test_a_crop_is_cached_apart_from_the_whole_picture():
