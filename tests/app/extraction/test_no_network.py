@@ -54,6 +54,8 @@ def test_no_command_opens_an_internet_socket(clips, tmp_path):
         ["evaluate", data, *model, "--report", "report.html"],
         ["classify", take, *model],
         ["transcribe", clip, *model, "-o", "clip.srt"],
+        ["search", take, clip, "--report", "found.html"],
+        ["practice", "wave", "--source", take, "--no-window", *model],
         ["live", "--source", clip, "--no-window", "--fast", *model],
         ["teach", "wave", "--source", take, "--no-window", "--takes", 1],
         ["signs", "list"],

@@ -7,12 +7,15 @@ import numpy as np
 import pytest
 from drawn_hand import SIGNS, sign_pictures, write_video
 
+from signtrellis.app.extraction.cast import Cast
 from signtrellis.app.extraction.chunks import Chunk, track_chunk
 from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.training import train_model
 from signtrellis.app.types import Example
 from signtrellis.features.io.opencv import cv2
 from signtrellis.features.tracker.tracker import Tracker
+
+pytestmark = pytest.mark.slow
 
 UNEVEN = [index for index in range(96) if index % 7 in (0, 1, 3)]
 
@@ -80,7 +83,7 @@ WAYS = {
 @pytest.fixture(scope="module")
 def track():
     with Tracker() as tracker:
-        yield lambda path: track_chunk(tracker, Chunk(str(path)))
+        yield lambda path: Cast.gather(track_chunk(tracker, Chunk(str(path)))).recording_of(None)
 
 
 @pytest.fixture(scope="module")

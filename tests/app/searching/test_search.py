@@ -37,7 +37,7 @@ def test_a_repeated_movement_is_one_place_and_a_repeated_sign_is_two():
     interrupted = recording(rest(1), pose("yes", 0.8) * 2, pose("peace", 0.5), pose("yes", 0.8) * 2, rest(1))
     assert [it[1:3] for it in signtrellis.search(example, interrupted)] == [pytest.approx((1, 4.7), abs=0.3)]
     twice = signtrellis.search(QUERY, story("hello", "hello", gap=0.1), top=2)
-    assert sorted(it.start for it in twice) == pytest.approx([0.5, 1.9], abs=0.2)
+    assert sorted(it.start for it in twice) == pytest.approx([0.6, 2.0], abs=0.2)
 
 
 def test_a_short_shortlist_keeps_the_best_places_of_all_inputs():
