@@ -26,7 +26,8 @@ from signtrellis.app.recognition.training import train_model
 from signtrellis.app.types import Example
 from signtrellis.features.recording import Recording
 
-FOLDS, USED_FOLDS, HIDDEN, PENALTY = 5, 3, 32, 0.6
+FOLDS, USED_FOLDS = 5, 4
+NETWORKS, HIDDEN, PENALTY = 3, 24, 1.2
 STILL = 0.13  # hand sizes that the palm and the fingertips of a held pose range over, at most
 DIRECTED = 0.2  # hand sizes between the halves of a sign that is another when it is played backwards
 Attempt = tuple[np.ndarray, list[str]]
@@ -59,7 +60,9 @@ def spoiled(
         return spoiling.turned(recording, axis, degrees, (main,) if random.random() < 0.3 else (0, 1))
 
     yield (reshaped := spoiling.other_handshape(good, donors, random)), ["handshape"]
-    yield turned(good), ["orientation"]
+    for _ in range(1 + (random.random() < 0.5)):
+        yield turned(good), ["orientation"]
+    yield spoiling.turned(good, "xyz"[random.integers(3)], random.uniform(-22, 22)), []
     if reshaped and random.random() < 0.4:
         yield turned(reshaped), ["handshape", "orientation"]
     if evidence.comparison.offset is not None:
@@ -77,6 +80,8 @@ def spoiled(
         yield backwards(good), ["movement"]
     if min(evidence.comparison.both_hands) > 0.5:
         yield spoiling.one_handed(good, int(random.random() < 0.7)), ["hands"]
+        if random.random() < 0.5:
+            yield spoiling.badly_tracked(good, int(not evidence.comparison.mirrored), random), []
 
 
 def attempts(model: Model, tests: list[Example], random: Generator) -> Iterator[Attempt]:
@@ -118,12 +123,22 @@ def held_out_attempts() -> Iterator[list[Attempt]]:
 
 
 def fitted(numbers: np.ndarray, labels: np.ndarray) -> list[list]:
-    """A perceptron's weights and biases, with the standardisation folded into the first layer."""
-    mean, deviation = numbers.mean(axis=0), numbers.std(axis=0) + 0.02
-    network = MLPClassifier((HIDDEN,), alpha=PENALTY, learning_rate_init=0.004, max_iter=400, random_state=0)
-    network.fit((numbers - mean) / deviation, labels)
-    (first, second), (first_bias, second_bias) = network.coefs_, network.intercepts_
-    layers = first / deviation[:, None], first_bias - mean / deviation @ first, second, second_bias
+    """The mean of several perceptrons as one's weights and biases, with the standardisation folded in."""
+    mean, deviation, networks = numbers.mean(axis=0), numbers.std(axis=0) + 0.02, []
+    for seed in range(NETWORKS):
+        network = MLPClassifier(
+            (HIDDEN,), alpha=PENALTY, learning_rate_init=0.002, max_iter=400, random_state=seed
+        )
+        network.fit((numbers - mean) / deviation, labels)
+        networks.append((*network.coefs_, *network.intercepts_))
+    first, second, first_bias, second_bias = zip(*networks, strict=True)
+    first = np.hstack(first) / deviation[:, None]
+    layers = (
+        first,
+        np.hstack(first_bias) - mean @ first,
+        np.vstack(second) / NETWORKS,
+        np.mean(second_bias, axis=0),
+    )
     return [layer.round(3).tolist() for layer in layers]
 
 

@@ -101,6 +101,14 @@ def is_two_handed(recording: Recording) -> bool:
     return bool(raised(rows).all(axis=1).sum() > 0.5 * any_raised(rows).sum())
 
 
+def badly_tracked(recording: Recording, side: int, random: Generator) -> Recording:
+    """Not a fault: the hand on this side is lost for much of the sign, as when the other hides it."""
+    frames, hands = _middle(recording), recording.hands.copy()
+    first = frames[0] - random.integers(len(frames) // 3 + 1)
+    hands[max(first, 0) : frames[-1] + 1, side] = np.nan
+    return _with(recording, hands)
+
+
 def one_handed(recording: Recording, side: int) -> Recording:
     """Without the hand on this side."""
     hands = recording.hands.copy()

@@ -23,7 +23,7 @@ class CloseUp:
         self._poses = poses
         sizes = hand_sizes(poses.hands)
         self._size = float(np.nanmedian(sizes)) if poses.shows_hand else 1.0
-        self.sides = np.flatnonzero(np.isfinite(sizes).any(axis=0))[::-1]  # as in a mirror
+        self._sides = np.flatnonzero(np.isfinite(sizes).any(axis=0))[::-1]  # as in a mirror
         extents = np.ptp(poses.hands[np.isfinite(sizes)][..., :2], axis=1).max(axis=1)
         self._room = ROOM * max(np.quantile(extents, 0.9) if len(extents) else 0, 1.4 * self._size)
 
@@ -46,10 +46,10 @@ class CloseUp:
         if self._depth_scale:
             views["Turned to show the fingers"] = palms_forward(hands * (1, 1, self._depth_scale))
         for row, (label, view) in enumerate(views.items()):
-            height, width = box.height / len(views), box.width / max(len(self.sides), 1)
+            height, width = box.height / len(views), box.width / max(len(self._sides), 1)
             top = box.top + row * height
             canvas.text(label, (box.centerx, top + LABEL / 2), 13, theme.MUTED, align=0.5)
-            for column, side in enumerate(self.sides):
+            for column, side in enumerate(self._sides):
                 tile = Box(box.left + column * width, top + LABEL, width, height - LABEL)
                 self.draw_hand(canvas, tile, view, side)
 
@@ -57,8 +57,9 @@ class CloseUp:
         """One of the (2, 21, 3) hands, in the middle of `tile`."""
         if np.isfinite(hands[side, :, :2]).all():
             x, y = (hands[side, :, :2].min(axis=0) + hands[side, :, :2].max(axis=0)) / 2
+            room = max(self._room, 1.2 * np.ptp(hands[side, :, :2], axis=0).max())
             alone = np.where(np.arange(2)[:, None, None] == side, hands, np.nan)
-            draw_close_up(canvas, alone, Framing(x, y, self._room, self._room), tile, self._size)
+            draw_close_up(canvas, alone, Framing(x, y, room, room), tile, self._size)
 
 
 def palms_forward(hands: np.ndarray) -> np.ndarray:

@@ -95,13 +95,7 @@ def draw_live_screen(canvas: Canvas, view: View) -> None:
 
 def _draw_stage(canvas: Canvas, view: View, stage: Box) -> None:
     canvas.surface.set_clip(canvas.pixels(stage))
-    canvas.surface.fill(theme.PANEL)
-    if view.image is not None:
-        picture = draw_picture(canvas, view.image, stage)
-        if view.landmarks is not None:
-            draw_skeletons(canvas, view.landmarks, ViewTransform(picture.center, picture.height))
-    elif view.landmarks is not None:
-        draw_figure(canvas, view.landmarks, view.framing, stage)
+    draw_signer(canvas, view.image, view.landmarks, view.framing, stage)
 
     if view.question:
         _draw_question(canvas, view.question, stage)
@@ -115,7 +109,20 @@ def _draw_stage(canvas: Canvas, view: View, stage: Box) -> None:
     canvas.surface.set_clip(None)
 
 
-def draw_picture(canvas: Canvas, image: np.ndarray, stage: Box) -> Box:
+def draw_signer(
+    canvas: Canvas, image: np.ndarray | None, landmarks: Landmarks | None, framing: Framing, stage: Box
+) -> None:
+    """The BGR `image` with the hands on it, or else a figure. The canvas must be clipped to `stage`."""
+    canvas.surface.fill(theme.PANEL)
+    if image is not None:
+        picture = _draw_picture(canvas, image, stage)
+        if landmarks is not None:
+            draw_skeletons(canvas, landmarks, ViewTransform(picture.center, picture.height))
+    elif landmarks is not None:
+        draw_figure(canvas, landmarks, framing, stage)
+
+
+def _draw_picture(canvas: Canvas, image: np.ndarray, stage: Box) -> Box:
     """Show all of `image`, mirrored. Returns where it lies."""
     from ...features.io.opencv import cv2  # Recordings are shown without it.
 

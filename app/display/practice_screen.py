@@ -13,8 +13,8 @@ from ..practice.rounds import Result, headline, outcome
 from . import theme
 from .canvas import Box, Canvas
 from .close_up import CloseUp
-from .figure import Framing, ViewTransform, draw_figure, draw_skeletons
-from .live_screen import draw_picture
+from .figure import Framing, draw_figure
+from .live_screen import draw_signer
 from .marks import draw_marks
 from .widgets import FOOTER, MARGIN, RADIUS, TONES, draw_keys, draw_notice, draw_progress
 
@@ -62,15 +62,15 @@ def draw_practice_screen(canvas: Canvas, view: PracticeView) -> None:
     canvas.text(view.aside, (right.right - 4, HEADER / 2), 14, theme.MUTED, align=1)
 
     moment = view.progress * float(figures.model.time[-1])
-    _draw_signer(canvas, figures.model, figures, left, moment)
+    _draw_poses(canvas, figures.model, figures, left, moment)
+    canvas.surface.set_clip(canvas.pixels(right))
     if figures.attempt:
-        _draw_signer(canvas, figures.attempt, figures, right, moment)
-        canvas.surface.set_clip(canvas.pixels(right))
+        _draw_poses(canvas, figures.attempt, figures, right, moment)
         for advice in view.advice[:MOST_ADVICE]:
             draw_marks(canvas, advice, figures.model, figures.attempt, moment, figures.framing.onto(right))
-        canvas.surface.set_clip(None)
     else:
-        _draw_learner(canvas, view, right)
+        draw_signer(canvas, view.image, view.landmarks, Framing(), right)
+    canvas.surface.set_clip(None)
     for stage, label in (left, "Model"), (right, "Your attempt" if figures.attempt else "You"):
         if stage is left or figures.attempt:
             draw_progress(canvas, Box(stage.left, stage.bottom - 5, stage.width, 5), view.progress)
@@ -82,25 +82,12 @@ def draw_practice_screen(canvas: Canvas, view: PracticeView) -> None:
     draw_keys(canvas, KEYS)
 
 
-def _draw_signer(canvas: Canvas, poses: Recording, figures: Figures, stage: Box, moment: float) -> None:
+def _draw_poses(canvas: Canvas, poses: Recording, figures: Figures, stage: Box, moment: float) -> None:
     """With a close-up of each hand in the upper corner on its side."""
     landmarks = poses.at(moment)
     draw_figure(canvas, landmarks, figures.framing, stage)
-    for side in figures.close_up.sides:
-        left = stage.left + 8 if side else stage.right - INSET - 8
+    for side, left in enumerate((stage.right - INSET - 8, stage.left + 8)):
         figures.close_up.draw_hand(canvas, Box(left, stage.top + 8, INSET, INSET), landmarks.hands, side)
-
-
-def _draw_learner(canvas: Canvas, view: PracticeView, stage: Box) -> None:
-    canvas.surface.set_clip(canvas.pixels(stage))
-    canvas.surface.fill(theme.PANEL)
-    if view.image is not None:
-        picture = draw_picture(canvas, view.image, stage)
-        if view.landmarks is not None:
-            draw_skeletons(canvas, view.landmarks, ViewTransform(picture.center, picture.height))
-    elif view.landmarks is not None:
-        draw_figure(canvas, view.landmarks, Framing(), stage)
-    canvas.surface.set_clip(None)
 
 
 def _draw_verdict(canvas: Canvas, view: PracticeView, box: Box) -> None:

@@ -72,7 +72,7 @@ def _handshape(comparison: Comparison, config: PracticeConfig) -> Advice:
     if abs(reach[0]) > least:
         steps.append(f"stick your {which}thumb out" if reach[0] > 0 else f"bring your {which}thumb in")
     digits = np.flatnonzero(abs(reach) > least).tolist()
-    if not steps and abs(gap := change[GAPS][at := abs(change[GAPS]).argmax()]) > config.spread_change:
+    if not steps and abs(gap := change[GAPS][at := int(abs(change[GAPS]).argmax())]) > config.spread_change:
         pair_of = _fingers(np.array([at, at + 1]), which)
         steps, digits = [f"spread {pair_of}" if gap > 0 else f"hold {pair_of} together"], [at + 1, at + 2]
     text = ", and ".join(steps) or f"shape your {which}hand as the model does"

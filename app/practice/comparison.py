@@ -16,7 +16,7 @@ from ..recognition.model import Model
 from ..recognition.observations import timed_rows
 from ..recognition.variants import KeyPoses, key_poses
 from ..recognition.warping import warp
-from .config import PracticeConfig
+from .config import PRACTICE_CONFIG, PracticeConfig
 from .parts import REACH, TIPS, HandParts, hand_parts
 
 _HAND_MEASURES = 26
@@ -28,7 +28,7 @@ class Reference(NamedTuple):
     recording: Recording
     poses: KeyPoses
     faces: int
-    """How many of its clips showed where it is made."""
+    """How many of its clips showed where it is made. 0 if it is made anywhere, as a letter is."""
     scatter: float
     """How far they were from the usual place, in face widths."""
 
@@ -69,22 +69,30 @@ class Comparison(NamedTuple):
         return self.attempt.shown.all(axis=1).mean(), self.reference.poses.shown.all(axis=1).mean()
 
 
-def references(model: Model, sign: str) -> list[Reference]:
+def references(model: Model, sign: str, config: PracticeConfig = PRACTICE_CONFIG) -> list[Reference]:
     """The sign's variants. An older model has only mean poses, and can't say whether it saw a face."""
     own = model.vocabulary.demonstrations
     found = [(own.recording(n), own.faces[n], own.scatter[n] * UNIT) for n in own.of(model.chain(sign))]
-    made = []
+    # A sign has too few clips to show that it is made anywhere, so the model's other signs count too.
+    made, usual = [], UNIT * np.median(own.scatter) if found else 0.0
     for recording, faces, scatter in found or [(model.mean_poses(sign), 0, 0.0)]:
         # Without the face, no hand counts as at rest, however low the sign's place was guessed to be.
         times, rows = timed_rows(Recording(recording.time, recording.hands, recording.face * np.nan))
-        made.append(Reference(recording, key_poses(Utterance(rows, (), times), recording), faces, scatter))
+        made.append(
+            Reference(
+                recording,
+                key_poses(Utterance(rows, (), times), recording),
+                faces * (max(scatter, usual) <= config.anywhere),
+                scatter,
+            )
+        )
     return made
 
 
 def compare(
     variants: list[Reference], clips: list[Utterance], recording: Recording, config: PracticeConfig
 ) -> Comparison:
-    """The closest of each variant with each of `clips`: the ways of reading `recording`."""
+    """The closest of each variant with each of `clips`: the ways of reading `recording`, likeliest first."""
     return min(_comparisons(variants, clips, recording, config), key=lambda it: it[0])[1]
 
 
@@ -96,7 +104,8 @@ def _comparisons(
     for clip in clips:
         poses, handicap = key_poses(clip, recording), -config.mirror_cost * hand_dominance(clip.rows)
         made = [hand_parts(poses, side, depth, config) for side in (0, 1)]
-        for swapped in (False, True) if None in made else (False,):
+        # Mirrored and swapped at once, a hand that is turned round would pass for the other hand.
+        for swapped in (False, True) if None in made and clip is clips[0] else (False,):
             order = slice(None, None, -1 if swapped else 1)
             attempt = poses._replace(hands=poses.hands[:, order], shown=poses.shown[:, order])
             for rank, (variant, own) in enumerate(zip(variants, shown, strict=True)):
@@ -105,7 +114,9 @@ def _comparisons(
                 misfits = [np.median(it.distances[[0, 4]].sum(axis=0).min(axis=0)) for it in pairs]
                 cost = (np.mean(misfits) if pairs else np.inf) + handicap + config.rare_cost * rank
                 comparison = Comparison(variant, attempt, clip.mirrored, swapped, pairs, depth)
-                cost += config.swap_cost * swapped + 0.2 * abs(np.subtract(*comparison.both_hands))
+                cost += config.swap_cost * swapped + config.hands_cost * abs(
+                    np.subtract(*comparison.both_hands)
+                )
                 yield float(cost), comparison
 
 

@@ -9,11 +9,12 @@ class PracticeConfig:
     on_the_way: float = 0.4  # how far below the sign a hand is still coming up, or already going down
     least_shown: float = 0.15  # of the poses, for a hand to be compared
     two_handed: float = 0.4  # of a demonstration's poses that show both hands, for a hand to be missed
+    anywhere: float = 0.9  # face widths; a sign whose clips scatter by more has no one place
     swap_cost: float = 0.25  # for reading a lone hand as the other one, as trackers confuse them
     mirror_cost: float = 0.15  # for reading a signer as leading with the hand that moves less
+    hands_cost: float = 0.2  # for a variant with another number of hands
     rare_cost: float = 0.05  # for each variant that is commoner than the one compared with
     # Judging.
-    leniency: float = 0.0  # log odds in favour of an attempt
     sure_fault: float = 0.5  # the probability from which a part is named
     likely_fault: float = 0.15  # the same for the worst part of an attempt that did not pass
     # Advising.

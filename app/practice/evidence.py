@@ -51,6 +51,7 @@ def gather(
     logit, rival = logits[:-1][is_target].max(), logits[:-1][~is_target].max(initial=logits[-1])
 
     ways = np.flatnonzero(~forbidden_readings(model, rows.shape[1])[:, chains[0]])
+    ways = ways[np.argsort(-mirror.log_probabilities[ways])]
     clips = [Utterance(rows[:, way], (), times[own], bool(way) or hand == "left") for way in ways]
     comparison = compare(variants, clips, recording, config)
 

@@ -1,7 +1,7 @@
 """Judging an attempt at a known sign: whether it passes, and which parts are wrong.
 
-Two small perceptrons read the `Evidence`. One gives the probability that the attempt is good, which meets
-the recogniser's own decision. The other gives the probability of a fault in each part.
+Two small perceptrons read the `Evidence`. One gives the odds that the attempt is good, and the other those of
+a fault in each part. Their joint score meets the recogniser's own decision.
 """
 
 import json
@@ -17,7 +17,7 @@ from ..recognition.model import Model
 from ..recognition.pretrained import MODELS
 from ..recognition.rescoring import is_accepted
 from ..types import Candidate, Hand
-from .comparison import references
+from .comparison import Comparison, references
 from .config import PRACTICE_CONFIG, PracticeConfig
 from .evidence import Evidence, gather
 
@@ -47,19 +47,19 @@ def judge(
 ) -> Verdict:
     """Judge a recording of one attempt at the sign `target`."""
     check_settings(hand, sensitivity)
-    evidence = gather(model, target, references(model, target), recording, hand, config)
+    evidence = gather(model, target, references(model, target, config), recording, hand, config)
     if evidence is None or not evidence.comparison.pairs:
         return Verdict(target, False, 0.0, ("hands",), evidence)
-    score = float(expit(_logits("good", evidence.numbers)[0] + config.leniency))
+    good, faults = (_logits(name, evidence.numbers) for name in ("good", "faults"))
+    score = float(expit((good[0] - np.logaddexp.reduce(faults)) / 2))
     passed = is_accepted(Candidate(target, score), sensitivity)
-    return Verdict(target, passed, score, () if passed else _faults(evidence, config), evidence)
-
-
-def _faults(evidence: Evidence, config: PracticeConfig) -> tuple[str, ...]:
-    comparison, logits = (
-        evidence.comparison,
-        dict(zip(PARTS, _logits("faults", evidence.numbers), strict=True)),
+    return Verdict(
+        target, passed, score, () if passed else _faults(evidence.comparison, faults, config), evidence
     )
+
+
+def _faults(comparison: Comparison, log_odds: np.ndarray, config: PracticeConfig) -> tuple[str, ...]:
+    logits = dict(zip(PARTS, log_odds, strict=True))
     made, shown = comparison.both_hands
     if comparison.offset is None:
         del logits["location"]

@@ -40,7 +40,8 @@ class Demonstrations(NamedTuple):
     @classmethod
     def empty(cls) -> "Demonstrations":
         wrists, bones = np.zeros((0, 2, 2, POSES), np.int16), np.zeros((0, 2, 20, 3, POSES), np.int8)
-        return cls(*np.zeros((5, 0), int), wrists, bones)
+        none = np.zeros(0, int)
+        return cls(none, none, none, none, none, wrists, bones)
 
     def extended(self, *others: "Demonstrations") -> "Demonstrations":
         """With further variants. Of two that are equally common, the one from `others` comes first."""
@@ -75,6 +76,7 @@ def signed_span(poses: Recording) -> list[float]:
     lowest = np.nan_to_num(heights[2 * _APPROACH : -2 * _APPROACH], nan=-np.inf).max(initial=-np.inf)
     kept = heights <= lowest + 0.3 * FACE_WIDTH
     kept[_APPROACH:-_APPROACH] = True
+    kept[[0, -2, -1]] = False  # The fingers are still taking shape, or already relaxing.
     return poses.time[kept | np.isinf(lowest)][[0, -1]].tolist()
 
 

@@ -208,7 +208,7 @@ def _blended(values: np.ndarray, weights: np.ndarray, shown: np.ndarray, config:
     No two signers tap or wiggle in step, so a plain mean would stand still.
     """
     weights = weights / (weights.sum(axis=1, keepdims=True) + 1e-9)
-    mean, up = np.einsum("vcph,vcph...->vph...", weights, values), shown.any(axis=1)
+    mean, up = np.einsum("vcph,vcph...->vph...", weights, values), shown.max(axis=1)
     quick = values[:, 0] - _smoothed(values[:, 0], shown[:, 0], config.slow)
     quick[~shown[:, 0]] = 0
     return _smoothed(_smoothed(mean, up, config.slow) + quick, up, 0.5 if shown.shape[1] > 1 else 0.8)

@@ -104,7 +104,7 @@ def capture_gallery(screen: Screen, scratch: Path, name: str, words: Sequence[st
 
 
 def capture_show(screen: Screen) -> None:
-    with Running("show", "friend", DISPLAY=screen.display):
+    with Running("show", "name", DISPLAY=screen.display):
         box = window_box(screen)
         time.sleep(1.2)
         narrowed(ImageGrab.grab(box, xdisplay=screen.display), 640).save(HERE / "show.png", optimize=True)

@@ -9,6 +9,7 @@ from signtrellis.app.practice.advice import advise
 from signtrellis.app.practice.judge import judge
 from signtrellis.app.recognition.model_file import load_model
 from signtrellis.app.recognition.training import train_model
+from signtrellis.app.types import Example
 from signtrellis.features.recording import Recording
 
 DEMO = Path(__file__).parents[3] / "data" / "demo"
@@ -68,6 +69,12 @@ def test_location_is_not_blamed_unless_both_faces_were_seen(model):
     ).model
     low = attempt("hello", shift=(0, 3))
     assert "location" not in judge(blind, "hello", low).faults + judge(model, "hello", faceless(low)).faults
+
+
+def test_a_sign_that_was_taught_all_over_the_place_may_be_made_anywhere():
+    places = (-2, 0), (2, 0), (0, 2), (0, -1)
+    model = train_model([Example(attempt("peace", shift=it), ("peace",)) for it in places]).model
+    assert judge(model, "peace", attempt("peace", shift=(2, 2))).passed
 
 
 def test_a_frozen_or_reversed_movement_is_named(model):

@@ -6,8 +6,14 @@ from acted_signs import recording, rest, story
 from calling import call, objects
 from running import Running, until, virtual_screen
 
+from signtrellis.app import Recogniser
 from signtrellis.app.display import theme
 from signtrellis.app.display.playback import Playback
+from signtrellis.app.live.session import Notices, Session
+from signtrellis.app.practice.coach import Coach
+from signtrellis.app.practice.config import PRACTICE_CONFIG
+from signtrellis.app.practice.rounds import Round
+from signtrellis.app.practice.run import follow
 
 PRACTISE = "practice -m four.model -s story.npz --no-window"
 
@@ -37,6 +43,15 @@ def test_the_terminal_gets_advice_and_a_summary():
     result = call(f"{PRACTISE} hello")
     assert result.stdout.startswith("hello: not yet. Straighten your ring and little fingers")
     assert "Signs passed: 1 of 1" in result.stderr and "passed 1 of 3" in result.stderr
+
+
+def test_at_a_camera_a_miss_is_tried_again_and_the_round_ends_by_itself(model):
+    reviews, said = [], []
+    coach = Coach(model, Round(["hello"], PRACTICE_CONFIG), reviews.append, "auto", 0.5)
+    session = Session(Recogniser(None), [], Notices(said.append))
+    follow(story("peace", "hello", "yes").mirrored(), coach, session, None, PRACTICE_CONFIG, from_file=False)
+    assert [it.verdict.passed for it in reviews] == [False, True] and coach.left_handed
+    assert said == ["Sign “hello”, then lower your hands."]
 
 
 def test_mistakes_get_one_line():
