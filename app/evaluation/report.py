@@ -77,7 +77,7 @@ def _example_of(summary: Summary, sign: str) -> Recording | None:
     if right := [it for it in summary.singles if it.best == sign == it.truth[0]]:
         return summary.recordings[max(right, key=lambda it: it.candidates[0].probability).clip]
     if summary.model and sign in summary.model.signs:
-        return summary.model.mean_poses(sign)
+        return summary.model.demonstration(sign)
     return next((it for clip, it in summary.recordings.items() if " ".join(clip.signs) == sign), None)
 
 

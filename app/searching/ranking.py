@@ -74,14 +74,14 @@ def ranked(query: Query, inputs: Iterable[list[Excerpt]], top: int) -> list[Plac
 def _renditions(query: Query, rows: np.ndarray, fits: np.ndarray, top: int) -> list[Rendition]:
     """Best first, in `embedded` rows that begin with the example's own. `fits` is overwritten."""
     config, raised, length = query.config, any_raised(rows), len(query.rows)
-    (perfect,) = spot(fits[:length], raised[:length], query.duration, 1, config).score
+    perfect = spot(fits[:length], np.ones(length, bool), query.duration, 1, config).score.max(initial=1.0)
     fits[:length] = -np.inf
     excerpt_at, found = np.cumsum(np.isinf(fits[:, 0, 0])), []
     for first, stop, way, score in zip(
         *spot(fits, raised, query.duration, config.compared + 2 * top, config), strict=True
     ):
         first, last = (first + np.flatnonzero(raised[first:stop])[[0, -1]]).tolist()
-        found.append(Rendition(first, last, int(way), float(score / max(perfect, 1.0))))
+        found.append(Rendition(first, last, int(way), float(score / perfect)))
     found = _merged(found, excerpt_at, config.longest_merged * length, config.merged_share)
     if not (best := found[: config.compared]):
         return []

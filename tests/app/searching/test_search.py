@@ -1,8 +1,9 @@
 """Search by example, on acted signs and on a corpus."""
 
-from itertools import pairwise
+from itertools import math
 
 import numpy as np
+import pairwise
 import pytest
 from acted_signs import pose, recording, rest, signed, story
 
@@ -38,6 +39,13 @@ def test_a_repeated_movement_is_one_place_and_a_repeated_sign_is_two():
     assert [it[1:3] for it in signtrellis.search(example, interrupted)] == [pytest.approx((1, 4.7), abs=0.3)]
     twice = signtrellis.search(QUERY, story("hello", "hello", gap=0.1), top=2)
     assert sorted(it.start for it in twice) == pytest.approx([0.6, 2.0], abs=0.2)
+
+
+@pytest.mark.parametrize("gap", [0.1, 0.5, 1.5, 4])
+def test_an_example_whose_hand_is_seen_only_twice(gap):
+    glimpse = pose("peace", 1)[:1]
+    hits = signtrellis.search(recording(glimpse, rest(gap), glimpse), story("hello", "peace"))
+    assert hits and all(math.isfinite(it.score) for it in hits)
 
 
 def test_a_short_shortlist_keeps_the_best_places_of_all_inputs():
