@@ -1,9 +1,9 @@
 """Search by example, on acted signs and on a corpus."""
 
-from itertools import math
+import math
+from itertools import pairwise
 
 import numpy as np
-import pairwise
 import pytest
 from acted_signs import pose, recording, rest, signed, story
 
