@@ -18,9 +18,10 @@ _MARGIN = 0.25  # Of the picture, on each side.
 
 def track_photo(tracker: "Tracker", image: np.ndarray) -> list[Sighting]:
     """Everyone in a BGR photo who shows a hand, each holding their pose. If nobody does, whoever is there."""
-    for view, restore in _views(image):
-        tracker.reset()
-        frames = (tracker.push_all(Frame(look / TRACKING_RATE, view)) for look in range(_LOOKS))
+    # A blurred hand may be lost again by the second look. If no view does better, the first look counts.
+    for looks, (view, restore) in ((looks, it) for looks in (_LOOKS, 1) for it in _views(image)):
+        tracker.reset(thorough=True)
+        frames = (tracker.push_all(Frame(look / TRACKING_RATE, view)) for look in range(looks))
         sightings = [it._replace(recording=restore(it.recording).held()) for it in sightings_of(frames, 0)]
         # Whoever shows no hand is an onlooker, or a fist that passed for a face.
         if signers := [it for it in sightings if it.recording.shows_hand]:

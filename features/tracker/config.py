@@ -64,8 +64,13 @@ class TrackerConfig:
     shape_seconds: float = 2.0  # For how long the shape in which that hand was last seen stands in for it.
     guess_seconds: float = 0.25  # After this, the arm of such a hand is looked at again.
     arm_presence: float = 0.4  # Enough for a hand at the end of a raised arm.
+    always_ask_arms: bool = False  # Wherever no palm is found, and not only in the dark.
     slip_rightness: float = 0.6  # A measurement whose rightness changes by this,
     slip_turn: float = 0.7  # and which has turned by this many radians, is of the other hand.
+    same_fingers: float = 0.08  # ROI sides. Fingers this near the other hand's joints may be that hand's.
+    worst_bend: float = 0.95  # Radians from its forearm. Such a hand that bends further repeats the other.
+    guessed_bend: float = 0.7  # The most that a guessed hand bends.
+    elbow_seconds: float = 0.5  # For how long the arms as last seen will do to judge that.
 
     # Telling right from left, in log odds.
     most_evidence: float = 12.0  # Bounds how long a wrong start can last.

@@ -10,6 +10,9 @@ _MOST_GAIN = 12.0  # More would show only noise.
 _DIM_GAIN = 3.5  # More brings out noise and the steps between grey levels,
 _BLUR = 1.2  # which are smoothed over this many pixels.
 _SAMPLES_A_SIDE = 16
+_GRAIN = 0.8  # Pixels of the frame, over which a dim hand is smoothed.
+_COLOUR_CELLS = 8  # A side. Finer colour in a dim hand's picture is mostly noise,
+_COLOUR_KEPT = 0.5  # and so is some of this.
 
 
 def gain_for(image: np.ndarray) -> float:
@@ -28,6 +31,15 @@ def brightened(image: np.ndarray, gain: float | None = None) -> np.ndarray:
         return image
     image = cv2.convertScaleAbs(image, alpha=gain)
     return cv2.GaussianBlur(image, (0, 0), _BLUR) if gain > _DIM_GAIN else image
+
+
+def denoised(rgb: np.ndarray, zoom: float) -> np.ndarray:
+    """A brightened hand, enlarged `zoom` times, without the blotches that the network takes for fingertips."""
+    smooth = cv2.cvtColor(cv2.GaussianBlur(rgb, (0, 0), _GRAIN * min(zoom, 4)), cv2.COLOR_RGB2YCrCb)
+    colour = cv2.resize(smooth, (_COLOUR_CELLS,) * 2, interpolation=cv2.INTER_AREA)
+    colour = cv2.convertScaleAbs(colour, alpha=_COLOUR_KEPT, beta=128 * (1 - _COLOUR_KEPT))
+    smooth[..., 1:] = cv2.resize(colour, rgb.shape[:2])[..., 1:]
+    return cv2.cvtColor(smooth, cv2.COLOR_YCrCb2RGB)
 
 
 def is_dim(image: np.ndarray) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 from ..io.opencv import cv2
 from . import weights
 from .editing import with_first_outputs
-from .light import brightened
+from .light import brightened, denoised, is_dim
 from .roi import ImagePyramid, Roi
 from .runtime import TfliteModel
 
@@ -55,6 +55,11 @@ class Hand:
         points = self.points.copy()
         points[:, :2] += shift
         return replace(self, points=points)
+
+    def turned(self, angle: float) -> "Hand":
+        """Clockwise about its wrist, in radians."""
+        spokes = self.points[:, :2] - self.points[0, :2]
+        return self.moved(spokes @ Roi(0, 0, 1, angle).axes - spokes)
 
     @cached_property
     def roi(self) -> Roi:
@@ -105,6 +110,10 @@ class Arm(NamedTuple):
     """The probability that the wrist is in view."""
     is_right: bool
 
+    def bend(self, hand: Hand) -> float:
+        """Radians clockwise from a forearm that would reach from the elbow to this hand, to the hand."""
+        return math.remainder(hand.roi.angle - _angle_to_upright(hand.points[0, :2] - self.elbow), math.tau)
+
 
 class Networks:
     """Each network is loaded when it is first used."""
@@ -138,9 +147,19 @@ class Networks:
 
     def hand(self, pyramid: ImagePyramid, roi: Roi, *, lite: bool = False, hide: Hand | None = None) -> Hand:
         """With `lite`, by a network half the cost and less exact. The hand to `hide` is painted over."""
-        name = weights.LITE_HAND if lite else weights.HAND
-        points, presence, rightness, metres = self._run(name, pyramid, roi, extend=True, hide=hide)
-        points = points.reshape(21, 3) / _SIDES[name]
+        side = _SIDES[weights.HAND]
+        picture = pyramid.cut(roi, side, extend=True)
+        dim = is_dim(picture)
+        picture = denoised(brightened(picture), side / roi.side) if dim else brightened(picture)
+        if hide:
+            _paint_over(picture, roi, hide)
+        network = self._network(weights.LITE_HAND if lite and not dim else weights.HAND)
+        points, presence, rightness, metres = network(picture)
+        points = points.reshape(21, 3) / side
+        if dim:  # The network errs differently in a mirror, so the mean of the two is nearer.
+            mirrored, also_present, leftness, _ = network(cv2.flip(picture, 1))
+            points = (points + mirrored.reshape(21, 3) / (-side, side, side) + (1, 0, 0)) / 2
+            presence, rightness = (presence + also_present) / 2, (rightness + 1 - leftness) / 2
         flat = roi.to_frame(points[:, :2])
         # The network's depth is in units 0.4 times those of x and y.
         depth = points[:, 2] * roi.side / 0.4
@@ -161,9 +180,9 @@ class Networks:
             arms.append(Arm(elbow, wrist, hand, 1 / (1 + math.exp(-joints[points[0], 3])), is_right=not arms))
         return arms
 
-    def aim(self, pyramid: ImagePyramid, rough: Roi, *, hide: Hand | None = None) -> Roi:
+    def aim(self, pyramid: ImagePyramid, rough: Roi) -> Roi:
         """Where the hand network should look, given a rough ROI. It costs a quarter of that network."""
-        (points,) = self._run(weights.RECROP, pyramid, rough, extend=True, hide=hide)
+        (points,) = self._run(weights.RECROP, pyramid, rough, extend=True)
         middle, below = rough.to_frame(points.reshape(2, 2) / _SIDES[weights.RECROP])
         roi = Roi.at(middle, max(2 * math.dist(middle, below), 1.0), _angle_to_upright(middle - below))
         return roi.moved(-0.1 * roi.axes[1])
@@ -176,13 +195,8 @@ class Networks:
             self._loaded[name] = TfliteModel(network, _SIDES[name])
         return self._loaded[name]
 
-    def _run(
-        self, name: str, pyramid: ImagePyramid, roi: Roi, *, extend: bool = False, hide: Hand | None = None
-    ) -> list[np.ndarray]:
-        picture = brightened(pyramid.cut(roi, _SIDES[name], extend=extend))
-        if hide:
-            _paint_over(picture, roi, hide)
-        return self._network(name)(picture)
+    def _run(self, name: str, pyramid: ImagePyramid, roi: Roi, *, extend: bool = False) -> list[np.ndarray]:
+        return self._network(name)(brightened(pyramid.cut(roi, _SIDES[name], extend=extend)))
 
     def _detect(self, name: str, pyramid: ImagePyramid, roi: Roi, least_score: float) -> list[_ScoredBox]:
         """Each group of overlapping boxes is averaged, by score, into one."""

@@ -1,5 +1,6 @@
 """From frames to landmarks."""
 
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -39,9 +40,10 @@ class Tracker:
         """Load now the networks that a frame would otherwise wait for."""
         self._networks.warm_up()
 
-    def reset(self) -> None:
-        """Forget the stream so far, ready for another."""
-        self._people = People(self._networks, self._config)
+    def reset(self, *, thorough: bool = False) -> None:
+        """Forget the stream so far, ready for another. `thorough` is slower, and finds blurred hands."""
+        config = replace(self._config, always_ask_arms=True) if thorough else self._config
+        self._people = People(self._networks, config)
         self._attention = Attention(self._subject.person, self._config)
         self._tick: int | None = None
         self._shape: tuple[int, ...] = ()

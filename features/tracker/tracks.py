@@ -22,6 +22,8 @@ class HandTrack:
         """Whether it can be measured only with the other hand painted over."""
         self.is_guess = False
         """Whether only its arm showed it. It then moves with the picture until the arm is looked at again."""
+        self.is_covered = False
+        """Whether the other hand hid it in the last frame, so that it kept its shape."""
         self.scale = hand.scale
         """A running mean of `Hand.scale`."""
         self.hand, self.seen = hand, time
@@ -69,6 +71,7 @@ class HandTrack:
             again = networks.hand(pyramid, hand.roi, lite=is_good(hand), hide=other if self.behind else None)
             hand = max(again, hand, key=lambda one: (is_good(one), one.presence))
         self.behind &= other is not None
+        self.is_covered = not is_good(hand)
         if is_good(hand):
             self._take(hand, pyramid, time, exact=not resting and step <= config.blurring_step)
         elif other and not resting and time - self._measured_time <= config.covered_seconds:
