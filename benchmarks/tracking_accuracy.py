@@ -3,6 +3,7 @@
 `hands` compares with MediaPipe's Hands and Holistic on a sample of each corpus, at the frames that we track.
 Those need --peers, the Python of an environment with mediapipe==0.10.21, unless DIR has their results.
 A phantom is a second raised hand in a one-handed sign. In no-signing, passers-by have real hands too.
+The last column says in how many of our frames a covered hand was a guess, so that too few were measured.
 
 `words` names the clips of asl-words by a model of their signs, and also tracks them mirrored.
 
@@ -29,7 +30,7 @@ from signtrellis.app.recognition.model_file import load_model
 from signtrellis.app.recognition.training import train_model
 from signtrellis.app.types import Example
 from signtrellis.features.geometry import raised_hands
-from signtrellis.features.io.video import read_frames
+from signtrellis.features.io.video import Video, read_frames
 from signtrellis.features.recording import Recording
 from signtrellis.features.tracker.tracker import Tracker
 
@@ -61,6 +62,18 @@ def raised_counts(recording: Recording) -> np.ndarray:
     return np.array([raised_hands(landmarks).sum() for landmarks in recording])
 
 
+def measured_counts(video: Path, tracker: Tracker) -> np.ndarray:
+    """For each frame, how many raised hands of the nearest person are measurements and not guesses."""
+    tracker.reset()
+    with Video(video) as opened:
+        return np.array(
+            [
+                sum(raised_hands(it.landmarks)[track.slot] for track in it.hands.tracks if track.is_measured)
+                for it, *_ in map(tracker.push_all, opened.tracked_frames())
+            ]
+        )
+
+
 def counts_beside_peers(video: Path, ours: Recording, keep: Path, python: Path | None) -> np.ndarray:
     """(3, frames) raised hands: by Hands, by Holistic and by us."""
     if not (kept := kept_as(video, keep / "peers")).exists():
@@ -74,27 +87,33 @@ def counts_beside_peers(video: Path, ours: Recording, keep: Path, python: Path |
 
 
 def hands_table(keep: Path, python: Path | None) -> None:
-    def row(title: str, counts: list[np.ndarray], hands: int) -> None:
-        if counts:
-            joined = np.hstack(counts)
-            print(f"| {title} | {joined.shape[1]} |", *(f"{n} |" for n in (joined >= hands).sum(axis=1)))
+    def row(title: str, counts: dict[Path, np.ndarray], hands: int) -> None:
+        joined, guesses = np.hstack(list(counts.values())), 0
+        if hands == 2:
+            with Tracker() as tracker:
+                for video, (*_, ours) in counts.items():
+                    guesses += np.sum((ours == 2) & (measured_counts(video, tracker) < 2)) if 2 in ours else 0
+        cells = [title, joined.shape[1], *(joined >= hands).sum(axis=1), guesses if hands == 2 else ""]
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
 
-    print("| frames with | of | Hands | Holistic | signtrellis |\n|---|---|---|---|---|")
+    print(
+        "| frames with | of | Hands | Holistic | signtrellis | of which guesses |\n|---|---|---|---|---|---|"
+    )
     for corpus, sample in SAMPLES.items():
         counts = {
             video: counts_beside_peers(video, it, keep, python) for video, it in tracked(*sample).items()
         }
-        row(f"a raised hand, {corpus}", list(counts.values()), 1)
-        if corpus.startswith(
-            "fingerspelled"
-        ):  # The idle hand hangs near the line between raised and resting.
-            row(f"two raised hands, {corpus}", list(counts.values()), 2)
+        row(f"a raised hand, {corpus}", counts, 1)
+        # The idle hand hangs near the line between raised and resting.
+        if corpus.startswith("fingerspelled"):
+            row(f"two raised hands, {corpus}", counts, 2)
             continue
         both = {video: bool(TWO_HANDED & {video.stem, video.parent.name}) for video in counts}
-        row(f"two raised hands, {corpus}", [counts[video] for video in counts if both[video]], 2)
-        row(f"a phantom, {corpus}", [counts[video] for video in counts if not both[video]], 2)
+        row(f"two raised hands, {corpus}", {video: counts[video] for video in counts if both[video]}, 2)
+        row(f"a phantom, {corpus}", {video: counts[video] for video in counts if not both[video]}, 2)
     nobody = tracked("no-signing/*.mp4")
-    row("a raised hand, no-signing", [counts_beside_peers(*it, keep, python) for it in nobody.items()], 1)
+    counts = {video: counts_beside_peers(video, it, keep, python) for video, it in nobody.items()}
+    row("a raised hand, no-signing", counts, 1)
 
 
 def count_right(model: Model, clips: Tracked, truth: dict[Path, str]) -> int:

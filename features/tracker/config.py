@@ -33,6 +33,9 @@ class TrackerConfig:
     search_periods: tuple[float, float] = (0.11, 0.18)  # With no raised hand in view, and with one.
     slow_search_period: float = 0.5  # While only the known hand and its arm move.
     retry_periods: tuple[float, ...] = (0.5, 2.0)  # Once the picture is still, as the detector can miss.
+    quick_search_side: float = 7.3  # Face widths. A quick search covers this much, at half the cost,
+    quick_search_drop: float = 2.0  # around a point this far below the nose.
+    full_search_period: float = 0.5  # Searches are quick until the last full one is this old.
     least_pair_ratio: float = 0.35  # A hand this much smaller than the other is someone's further back.
 
     # Following a hand.

@@ -7,13 +7,17 @@ into it for all else. The field numbers are those of TensorFlow Lite's `schema.f
 from collections.abc import Callable, Sequence
 
 import flatbuffers
-from flatbuffers.number_types import Int32Flags
+import numpy as np
+from flatbuffers.number_types import Int8Flags, Int32Flags, Uint32Flags
 from flatbuffers.table import Table
 
 from .metadata import METADATA_NAME, offset_of, table_at, tables
 
 _VERSION, _SUBGRAPHS, _BUFFERS, _METADATA = 0, 2, 4, 6  # of Model
-_INPUTS, _OUTPUTS, _OPERATORS, _NAME = 1, 2, 3, 4  # of SubGraph; an Operator's first two are the same
+_TENSORS, _INPUTS, _OUTPUTS, _OPERATORS, _NAME = 0, 1, 2, 3, 4  # of SubGraph; 1 and 2 also of Operator
+_SHAPE, _TYPE, _BUFFER = 0, 1, 2  # of Tensor
+_INT32 = 2  # of TensorType
+_STRIDE = 32  # pixels, of a detector's coarsest layer
 _SCHEMA_VERSION = 3
 _ALIGNMENT = 16  # bytes, of the weights
 
@@ -31,6 +35,27 @@ def with_first_outputs(weights: bytes, count: int) -> bytes:
     changes = {_OUTPUTS: edit.vector(outputs, edit.builder.PrependInt32), _OPERATORS: edit.vector(kept[::-1])}
     pruned = edit.table(edit.old_fields(graph, range(_NAME + 1)) | changes)
     return edit.finish({_SUBGRAPHS: edit.vector([pruned])})
+
+
+def with_input_side(weights: bytes, side: int) -> bytes:
+    """A fully convolutional detector, for pictures of another side: a multiple of 32 pixels."""
+    content = bytearray(weights)
+    model = table_at(content, 0)  # pyright: ignore[reportArgumentType]
+    (graph,), buffers = tables(model, _SUBGRAPHS), tables(model, _BUFFERS)
+    tensors = tables(graph, _TENSORS)
+    # These arrays are views of `content`.
+    shapes = [it.GetVectorAsNumpy(Int32Flags, offset_of(it, _SHAPE)) for it in tensors]
+    old, new = int(shapes[_integers(graph, _INPUTS)[0]][1]) // _STRIDE, side // _STRIDE
+    for tensor, shape in zip(tensors, shapes, strict=True):
+        if len(shape) == 4 and shape[0] == 1 and shape[1] % old == 0:  # A picture, or features of it.
+            shape[1:3] = shape[1:3] // old * new
+        elif len(shape) == 3 and shape[1] % old**2 == 0:  # A row for each anchor.
+            shape[1] = shape[1] // old**2 * new**2
+        elif shape.tolist() == [2] and _type_of(tensor) == _INT32:  # The size of enlarged features.
+            buffer = buffers[tensor.Get(Uint32Flags, tensor.Pos + offset_of(tensor, _BUFFER))]
+            size = np.frombuffer(content, np.int32, 2, buffer.Vector(offset_of(buffer, 0)))
+            size[:] = size // old * new
+    return bytes(content)
 
 
 def with_metadata(weights: bytes, metadata: bytes) -> bytes:
@@ -84,3 +109,7 @@ class _Edit:
 
 def _integers(table: Table, field: int) -> list[int]:
     return table.GetVectorAsNumpy(Int32Flags, offset_of(table, field)).tolist()
+
+
+def _type_of(tensor: Table) -> int:
+    return tensor.GetSlot(4 + 2 * _TYPE, 0, Int8Flags)

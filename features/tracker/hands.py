@@ -27,7 +27,7 @@ class Hands:
         self._other_hands: list[HandTrack] = []
         self._searched: np.ndarray | None = None
         self._known_then: list[Roi] = []
-        self._search_time = -math.inf
+        self._search_time = self._full_search_time = -math.inf
         self._nearly_found = self._dim = False
         self._searches = self._retries = 0
 
@@ -139,8 +139,13 @@ class Hands:
         # The face may be a bystander's, so with no hand in view every third search covers everything.
         everywhere = not self.tracks and not self._other_faces and self._searches % 3 == 2
         space = pyramid.whole if everywhere else self._signer.signing_space(pyramid)
+        # The first frame may be searched twice, and both times in full.
+        quick = 0 < time - self._full_search_time < config.full_search_period
+        near = self._signer.near_space(pyramid) if quick else None
+        if not near:
+            self._full_search_time = time
         self._dim = is_dim(pyramid.cut(self._signer.face.roi(1) if self._signer.face else space, 16))
-        palms = self._networks.palms(pyramid, space, config.faint_palm_score)
+        palms = self._networks.palms(pyramid, near or space, config.faint_palm_score, small=bool(near))
         self._nearly_found = any(not self._signer.rests(palm.roi) for palm in palms)
         # A still hand gives the same faint score every time, so an unhurried search follows those up too.
         unhurried = time - self._search_time >= config.slow_search_period

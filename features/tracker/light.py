@@ -34,7 +34,7 @@ def brightened(image: np.ndarray, gain: float | None = None) -> np.ndarray:
 
 
 def denoised(rgb: np.ndarray, zoom: float) -> np.ndarray:
-    """A brightened hand, enlarged `zoom` times, without the blotches that the network takes for fingertips."""
+    """A brightened hand, enlarged `zoom` times, without the blotches that pass for fingertips."""
     smooth = cv2.cvtColor(cv2.GaussianBlur(rgb, (0, 0), _GRAIN * min(zoom, 4)), cv2.COLOR_RGB2YCrCb)
     colour = cv2.resize(smooth, (_COLOUR_CELLS,) * 2, interpolation=cv2.INTER_AREA)
     colour = cv2.convertScaleAbs(colour, alpha=_COLOUR_KEPT, beta=128 * (1 - _COLOUR_KEPT))

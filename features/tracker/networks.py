@@ -9,13 +9,15 @@ import numpy as np
 
 from ..io.opencv import cv2
 from . import weights
-from .editing import with_first_outputs
+from .editing import with_first_outputs, with_input_side
 from .light import brightened, denoised, is_dim
 from .roi import ImagePyramid, Roi
 from .runtime import TfliteModel
 
+_SMALL_PALM = "the palm detector, for a smaller picture"
 _SIDES = {
     weights.PALM: 192,
+    _SMALL_PALM: 128,
     weights.FACE: 192,
     weights.NEAR_FACE: 128,
     weights.HAND: 224,
@@ -26,7 +28,12 @@ _SIDES = {
 # The pose network goes on to a mask and a heat map, which would double its time and its memory.
 _OUTPUTS_READ = {weights.POSE: 2}
 # For each detector's grids of outputs, by their cells a side, the outputs per cell.
-_GRIDS = {weights.PALM: {24: 2, 12: 6}, weights.FACE: {48: 1}, weights.NEAR_FACE: {16: 2, 8: 6}}
+_GRIDS = {
+    weights.PALM: {24: 2, 12: 6},
+    _SMALL_PALM: {16: 2, 8: 6},
+    weights.FACE: {48: 1},
+    weights.NEAR_FACE: {16: 2, 8: 6},
+}
 # The pose network wants the hips in the middle and room for the whole body. In face widths.
 _HIPS_BELOW_NOSE, _BODY_SIDE = 4.8, 14.5
 # The pose's wrist, little finger, index finger and elbow, on the right and on the left.
@@ -67,10 +74,11 @@ class Hand:
         flat = self.points[:, :2]
         knuckles = (flat[5] + flat[13]) / 4 + flat[9] / 2
         upright = Roi(0, 0, 1, _angle_to_upright(knuckles - flat[0]))
-        turned = flat[_STEADY_POINTS] @ upright.axes.T
-        low, high = turned.min(axis=0), turned.max(axis=0)
-        x, y = ((low + high) / 2 - (0, 0.1 * (high - low)[1])) @ upright.axes
-        return Roi(x, y, max(2 * float((high - low).max()), 1.0), upright.angle)
+        axes = upright.axes
+        across, down = (axes @ flat[_STEADY_POINTS].T).tolist()
+        left, top, wide, high = min(across), min(down), max(across) - min(across), max(down) - min(down)
+        x, y = np.dot((left + wide / 2, top + 0.4 * high), axes).tolist()
+        return Roi(x, y, max(2 * wide, 2 * high, 1.0), upright.angle)
 
 
 class Face(NamedTuple):
@@ -120,6 +128,7 @@ class Networks:
 
     def __init__(self) -> None:
         self._weights = weights.load_weights()
+        self._weights[_SMALL_PALM] = self._weights[weights.PALM]
         self._loaded: dict[str, TfliteModel] = {}
 
     def warm_up(self) -> None:
@@ -131,10 +140,12 @@ class Networks:
         while self._loaded:
             self._loaded.popitem()[1].close()
 
-    def palms(self, pyramid: ImagePyramid, roi: Roi, least_score: float) -> list[Palm]:
-        """Likeliest first."""
-        palms = []
-        for box, keypoints, score in self._detect(weights.PALM, pyramid, roi, least_score):
+    def palms(
+        self, pyramid: ImagePyramid, roi: Roi, least_score: float, *, small: bool = False
+    ) -> list[Palm]:
+        """Likeliest first. With `small`, from two thirds as many pixels a side, at half the cost."""
+        palms, name = [], _SMALL_PALM if small else weights.PALM
+        for box, keypoints, score in self._detect(name, pyramid, roi, least_score):
             turned = box._replace(angle=_angle_to_upright(keypoints[2] - keypoints[0]))
             whole_hand = turned.moved(-0.5 * turned.axes[1])._replace(side=2.6 * turned.side)
             palms.append(Palm(whole_hand, keypoints[[0, 2]], score))
@@ -190,6 +201,8 @@ class Networks:
     def _network(self, name: str) -> TfliteModel:
         if name not in self._loaded:
             network = self._weights.pop(name)
+            if name == _SMALL_PALM:
+                network = with_input_side(network, _SIDES[name])
             if name in _OUTPUTS_READ:
                 network = with_first_outputs(network, _OUTPUTS_READ[name])
             self._loaded[name] = TfliteModel(network, _SIDES[name])
@@ -215,7 +228,7 @@ class Networks:
             group = [index for index in left if boxes[left[0]].overlap(boxes[index]) > _SAME_OBJECT_OVERLAP]
             left = [index for index in left if index not in group]
             shares = scores[group] / scores[group].sum()
-            mean = np.tensordot(shares, points[group], 1)
+            mean = (points[group].T @ shares).T
             box = Roi(mean[0, 0], mean[0, 1], float(shares @ sides[group]))
             detections.append(_ScoredBox(box, mean[2:], float(scores[group[0]])))
         return detections

@@ -59,11 +59,13 @@ class ImagePyramid:
     def cut(self, roi: Roi, side: int, *, extend: bool = False) -> np.ndarray:
         """The ROI as `side` x `side` RGB. Past the frame it is black, or with `extend` as its edge."""
         image, scale = self._at_least(side / roi.side)
-        steps = roi.axes.T * scale / side
-        origin = roi.to_frame(np.full(2, 0.5 / side)) * scale - 0.5
+        # In plain numbers, since NumPy's calls would take as long as a small cut itself.
+        step, half = roi.side * scale / side, (side - 1) / 2
+        cos, sin = step * math.cos(roi.angle), step * math.sin(roi.angle)
+        x, y = roi.x * scale - 0.5 - half * (cos - sin), roi.y * scale - 0.5 - half * (sin + cos)
         cut = cv2.warpAffine(
             image,
-            np.column_stack([steps, origin]),
+            np.array([[cos, -sin, x], [sin, cos, y]]),
             (side, side),
             flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
             borderMode=cv2.BORDER_REPLICATE if extend else cv2.BORDER_CONSTANT,

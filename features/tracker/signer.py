@@ -68,6 +68,16 @@ class Signer:
         space = roi_around(np.clip(reach, *pyramid.content))
         return space if space.side > 1 else pyramid.whole
 
+    def near_space(self, pyramid: ImagePyramid) -> Roi | None:
+        """The part of the signing space in front of the head and chest, where most hands come up."""
+        if self.face is None:
+            return None
+        space, config = self.signing_space(pyramid), self._config
+        side = min(config.quick_search_side * self.face.width, space.side)
+        slack = (space.side - side) / 2
+        middle = self.face.nose + np.array([0, config.quick_search_drop * self.face.width])
+        return Roi.at(np.clip(middle, space.centre - slack, space.centre + slack), side)
+
     def rests(self, roi: Roi) -> bool:
         """Whether the hand in this ROI hangs too low to be signing."""
         return bool(self.face and is_resting(roi.y - self.face.nose[1], EAR_TO_EAR * self.face.width))

@@ -22,8 +22,7 @@ class HandTrack:
         """Whether it can be measured only with the other hand painted over."""
         self.is_guess = False
         """Whether only its arm showed it. It then moves with the picture until the arm is looked at again."""
-        self.is_covered = False
-        """Whether the other hand hid it in the last frame, so that it kept its shape."""
+        self._covered = False
         self.scale = hand.scale
         """A running mean of `Hand.scale`."""
         self.hand, self.seen = hand, time
@@ -34,6 +33,11 @@ class HandTrack:
     def roi(self) -> Roi:
         return self.hand.roi
 
+    @property
+    def is_measured(self) -> bool:
+        """False while the other hand covers it, so that its fingers are a guess."""
+        return not (self.is_guess or self._covered)
+
     def follow(
         self, networks: Networks, pyramid: ImagePyramid, time: float, *, resting: bool, other: Hand | None
     ) -> bool:
@@ -42,6 +46,7 @@ class HandTrack:
         moving = (config.smooth_flow, config.held_flow, config.still_flow) if self._exact else ()
         if carried := self._carry(pyramid, time, (config.resting_flow,) if resting else moving):
             self._move_to(carried, time)
+            self._covered = False
             return True
         start = self._measured.roi
         expected = self.roi.centre - start.centre + 0.7 * self._velocity * min(time - self.seen, 0.15)
@@ -71,7 +76,7 @@ class HandTrack:
             again = networks.hand(pyramid, hand.roi, lite=is_good(hand), hide=other if self.behind else None)
             hand = max(again, hand, key=lambda one: (is_good(one), one.presence))
         self.behind &= other is not None
-        self.is_covered = not is_good(hand)
+        self._covered = not is_good(hand)
         if is_good(hand):
             self._take(hand, pyramid, time, exact=not resting and step <= config.blurring_step)
         elif other and not resting and time - self._measured_time <= config.covered_seconds:
