@@ -158,8 +158,9 @@ def _at_end_of(arm: Arm, hand: Hand, config: TrackerConfig) -> Hand:
 
 
 def _repeats(hand: Hand, arm: Arm, other: Hand, config: TrackerConfig) -> bool:
-    """Whether it is a second reading of the other hand: it lies on that, and does not continue its arm."""
-    return _share_fingers(hand, other, config) and abs(arm.bend(hand)) > config.worst_bend
+    """Whether it is a second reading of the other hand: it lies on that, and does not fit its arm."""
+    wrong_kind = abs(hand.rightness - arm.is_right) > config.wrong_rightness
+    return (wrong_kind or abs(arm.bend(hand)) > config.worst_bend) and _share_fingers(hand, other, config)
 
 
 def _share_fingers(one: Hand, other: Hand, config: TrackerConfig) -> bool:

@@ -71,7 +71,8 @@ class TrackerConfig:
     slip_rightness: float = 0.6  # A measurement whose rightness changes by this,
     slip_turn: float = 0.7  # and which has turned by this many radians, is of the other hand.
     same_fingers: float = 0.08  # ROI sides. Fingers this near the other hand's joints may be that hand's.
-    worst_bend: float = 0.95  # Radians from its forearm. Such a hand that bends further repeats the other.
+    worst_bend: float = 0.95  # Radians from its forearm. Such a hand that bends further repeats the other,
+    wrong_rightness: float = 0.7  # and so does one whose rightness is this far from its arm's.
     guessed_bend: float = 0.7  # The most that a guessed hand bends.
     elbow_seconds: float = 0.5  # For how long the arms as last seen will do to judge that.
 

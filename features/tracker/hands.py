@@ -27,6 +27,8 @@ class Hands:
         self._other_hands: list[HandTrack] = []
         self._searched: np.ndarray | None = None
         self._known_then: list[Roi] = []
+        self._stirring: list[np.ndarray] = []
+        """The places where a hand may have appeared since the last search."""
         self._search_time = self._full_search_time = -math.inf
         self._nearly_found = self._dim = False
         self._searches = self._retries = 0
@@ -52,7 +54,7 @@ class Hands:
                 self._lost.append(track)
                 just_lost |= not track.is_guess
         if len(self.tracks) < 2 and self._search_is_due(pyramid, time, just_lost=just_lost):
-            self._search(pyramid, time)
+            self._search(pyramid, time, None if just_lost else self._quick_space(pyramid, time))
             # A small face may be a bystander's behind a close-up hand, which need not move to be found.
             if self._searches == 1 and not (self.tracks or faces) and self._is_far_off(pyramid):
                 self._search(pyramid, time)
@@ -113,7 +115,8 @@ class Hands:
         # Where the other arm is watched, a hand that comes up beside the known one is found by that.
         slow = config.watched_search_period if raised and face else config.slow_search_period
         overdue = moved.anywhere and (self._lost or waited >= slow)
-        if overdue or any(map(self._may_be_new_hand, moved.apart)):
+        self._stirring = [box.mean(axis=0) for box in moved.apart if self._may_be_new_hand(box)]
+        if overdue or self._stirring:
             self._retries = 0
             return True
         if self._retries < len(config.retry_periods) and waited >= config.retry_periods[self._retries]:
@@ -133,15 +136,23 @@ class Hands:
             return True
         return right > 0.5 if self.tracks[0].evidence > 0 else left < -0.5
 
-    def _search(self, pyramid: ImagePyramid, time: float) -> None:
+    def _quick_space(self, pyramid: ImagePyramid, time: float) -> Roi | None:
+        """Where a quick search will do, unless a hand was lost or may have appeared outside it."""
+        if time - self._full_search_time >= self._config.full_search_period:
+            return None
+        near = self._signer.near_space(pyramid)
+        places = self._stirring + [track.roi.centre for track in self._lost]
+        return (
+            near if near and all(np.abs(it - near.centre).max() < 0.45 * near.side for it in places) else None
+        )
+
+    def _search(self, pyramid: ImagePyramid, time: float, near: Roi | None = None) -> None:
+        """A full search, or a quick one of the space `near` the head and chest."""
         config = self._config
         self._searches += 1
         # The face may be a bystander's, so with no hand in view every third search covers everything.
         everywhere = not self.tracks and not self._other_faces and self._searches % 3 == 2
         space = pyramid.whole if everywhere else self._signer.signing_space(pyramid)
-        # The first frame may be searched twice, and both times in full.
-        quick = 0 < time - self._full_search_time < config.full_search_period
-        near = self._signer.near_space(pyramid) if quick else None
         if not near:
             self._full_search_time = time
         self._dim = is_dim(pyramid.cut(self._signer.face.roi(1) if self._signer.face else space, 16))
@@ -160,7 +171,7 @@ class Hands:
             hand = self._networks.hand(pyramid, palm.roi, lite=self._signer.rests(palm.roi))
             self._adopt(hand, pyramid, time, config.faint_palm_presence if faint else config.least_presence)
         self._searched, self._search_time = pyramid.thumbnail, time
-        self._known_then = self.raised
+        self._known_then, self._stirring = self.raised, []
 
     def _recall(self, track: HandTrack) -> None:
         def distance(lost: HandTrack) -> float:
