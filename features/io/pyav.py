@@ -24,6 +24,12 @@ def to_bgr(reformatter: VideoReformatter, frame: av.VideoFrame, width: int, heig
     return image
 
 
+def thinned(reformatter: VideoReformatter, frame: av.VideoFrame, width: int, height: int) -> av.VideoFrame:
+    """A smaller frame, made by leaving pixels out, which is quicker than averaging them."""
+    threads = {} if _IS_OLD else {"threads": 1}
+    return reformatter.reformat(frame, width, height, interpolation="POINT", **threads)  # pyright: ignore[reportArgumentType]
+
+
 def last_indexed(stream: av.VideoStream) -> int | None:
     """The timestamp of the last entry in the stream's index."""
     return None if _IS_OLD or not stream.index_entries else stream.index_entries[-1].timestamp

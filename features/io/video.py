@@ -20,12 +20,13 @@ from ..tracker.subject import ANYONE, Subject
 from .files import kind_of, open_input
 from .media import Frame, tick_of
 from .opencv import cv2
-from .pyav import last_indexed, to_bgr
+from .pyav import last_indexed, thinned, to_bgr
 from .truncation import ends_early, stated_end
 
 MAX_SIDE = 8192
 _SPARING_CODECS = ("h264", "hevc")
 _FINE_PIXELS = 1920 * 1088  # In a larger picture, the edges of blocks vanish as the tracker scales it down.
+_HALVED_PIXELS = 3840 * 2160  # A picture this large is tracked at half its size.
 _USUAL_FPS = 30.0
 # For these formats FFmpeg skips what it can't parse, and says so only in its log.
 _LOGGING_FORMATS = {"matroska,webm", "ogg", "flv", "asf", "gif"}
@@ -46,7 +47,7 @@ class Video:
 
     def __init__(self, path: str | Path, *, threads: int = 1, subject: Subject = ANYONE) -> None:
         self.path, self._subject = Path(path), subject
-        self._threads, self._reformatter = threads, VideoReformatter()
+        self._threads, self._reformatter, self._thinner = threads, VideoReformatter(), VideoReformatter()
         with open_input(path) as file:
             if not file.read(1):
                 raise SigntrellisError(f"{path}: is empty. Copy or record it again.")
@@ -100,22 +101,26 @@ class Video:
         if time is None:
             raise self._unreadable()
 
-    def image(self) -> np.ndarray:
+    def image(self, *, for_tracking: bool = False) -> np.ndarray:
         """(height, width, 3) BGR bytes of the frame that `times` last stepped to."""
-        image = to_bgr(self._reformatter, self._frame, *self._size)
+        frame, (width, height) = self._frame, self._size
+        if for_tracking and width * height >= _HALVED_PIXELS and not self._subject.crop:
+            width, height = width // 2, height // 2
+            frame = thinned(self._thinner, frame, width, height)
+        image = to_bgr(self._reformatter, frame, width, height)
         turn = _CLOCKWISE.get(-self._frame.rotation % 360)
         with located(self.path):
             return np.ascontiguousarray(self._subject.cut(image if turn is None else cv2.rotate(image, turn)))
 
     def tracked_frames(self, start: float = 0.0, end: float = math.inf) -> Generator[Frame]:
-        """Only the frames that the tracker would not skip, from `start` until before `end`."""
+        """Only the frames that the tracker would not skip, from `start` until before `end`. 4K is halved."""
         last_tick = None
         for time in self.times(start, for_tracking=True):
             if time >= end:
                 return
             if tick_of(time) != last_tick:
                 last_tick = tick_of(time)
-                yield Frame(time, self.image())
+                yield Frame(time, self.image(for_tracking=True))
 
     def can_seek(self) -> bool:
         """Whether the stated duration and the timestamps are sound enough to start reading anywhere."""

@@ -1,8 +1,8 @@
-"""Hands that are dark, covered or blurred, and the quick search."""
+"""Hands that are dark, covered or blurred, and the short cuts that save time."""
 
 import numpy as np
 import pytest
-from drawn_hand import hand_picture
+from drawn_hand import hand_picture, write_video
 
 from signtrellis.app.extraction.photos import track_photo
 from signtrellis.features.geometry import raised_hands
@@ -10,6 +10,7 @@ from signtrellis.features.io.video import Video
 from signtrellis.features.tracker.light import denoised
 from signtrellis.features.tracker.networks import Networks
 from signtrellis.features.tracker.roi import ImagePyramid
+from signtrellis.features.tracker.subject import Subject
 from signtrellis.features.tracker.tracker import Tracker
 
 
@@ -46,3 +47,14 @@ def test_a_blurred_hand_in_a_photo_is_found_by_its_arm(corpora):
     with Tracker() as tracker:
         (signer,) = track_photo(tracker, frames_of(corpora, "eat")[17].image)
     assert raised_hands(next(iter(signer.recording))).tolist() == [True, False]
+
+
+def test_4k_is_tracked_at_half_its_size_unless_it_is_cropped(tmp_path):
+    picture = np.full((2160, 3840, 3), (40, 90, 200), np.uint8)
+    picture[:, 1920:] = 20
+    path = write_video(tmp_path / "4k.mp4", [picture])
+    with Video(path) as video, Video(path, subject=Subject(crop=(1900, 0, 40, 10))) as cropped:
+        (half,), (part,) = video.tracked_frames(), cropped.tracked_frames()
+    assert half.image.shape == (1080, 1920, 3)
+    assert half.image[500, [950, 970]] == pytest.approx(picture[0, [0, -1]].astype(int), abs=6)
+    assert part.image[5, [5, 35]] == pytest.approx(picture[0, [0, -1]].astype(int), abs=6)
