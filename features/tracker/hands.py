@@ -137,8 +137,8 @@ class Hands:
         return right > 0.5 if self.tracks[0].evidence > 0 else left < -0.5
 
     def _quick_space(self, pyramid: ImagePyramid, time: float) -> Roi | None:
-        """Where a quick search will do, unless a hand was lost or may have appeared outside it."""
-        if time - self._full_search_time >= self._config.full_search_period:
+        """Where a quick search will do, unless it is dim or a hand may be outside that space."""
+        if self._dim or time - self._full_search_time >= self._config.full_search_period:
             return None
         near = self._signer.near_space(pyramid)
         places = self._stirring + [track.roi.centre for track in self._lost]

@@ -166,7 +166,9 @@ class People:
                     pyramid, time, faces, [it for other in others for it in other.hands.tracks]
                 )
         nearest = self.present[0]
-        if any(map(nearest.signer.is_behind, nearest.hands.tracks)):
+        # A doubtful hand, as a dark torso can give for a frame, must not cost the signer their face.
+        sure = (it for it in nearest.hands.tracks if it.hand.presence >= self._config.sure_presence)
+        if any(map(nearest.signer.is_behind, sure)):
             self._least_width, self._close_up_time = 1.5 * nearest.width, time
             nearest.signer.forget()
             self.present = [nearest]
