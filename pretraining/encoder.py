@@ -19,6 +19,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from tqdm import trange
 
+from benchmarks.corpora import load_corpus
 from pretraining.augmentation import (
     FEWEST_STEPS,
     another_sign,
@@ -31,7 +32,7 @@ from pretraining.augmentation import (
 from pretraining.data import CREDITS, wlasl_signs
 from pretraining.network import EMBEDDING, TorchEncoder
 from signtrellis.app.recognition.container import encoder_arrays, write_contents
-from signtrellis.app.recognition.observations import any_raised
+from signtrellis.app.recognition.observations import any_raised, observe
 from signtrellis.app.recognition.pretrained import ENCODER
 from signtrellis.features.encoder import HAND_INPUTS
 from signtrellis.features.hand_features import extract_features
@@ -204,7 +205,11 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=PretrainingConfig.steps)
     parser.add_argument("-o", "--output", type=Path, default=ENCODER)
     options = parser.parse_args()
-    encoder = train_encoder(PretrainingConfig(options.steps)).exported()
+    network = train_encoder(PretrainingConfig(options.steps)).eval()
+    encoder, rows = network.exported(), observe(load_corpus("wlasl2000").examples[0].recording)
+    # The two networks must agree, but for the rounding of the weights to halves.
+    expected = network(torch.from_numpy(rows), torch.arange(len(rows))).detach().numpy()
+    np.testing.assert_allclose(encoder.embed(rows[:, None])[:, 0], expected, atol=0.003)
     write_contents(
         options.output, "encoder", {"credit": f"Encoder: {CREDITS['wlasl']}"}, encoder_arrays(encoder)
     )

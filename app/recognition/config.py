@@ -76,8 +76,8 @@ class TrainingConfig:
     clip_iterations: int = 1  # few, because at convergence the states fit the quirks of their few examples
     sentence_iterations: int = 10  # used instead if any example has several signs
     own_cosine: float = 0.85  # usual between the exemplars of one person's takes of a sign
-    handicap_scale: float = 9.0  # log odds for each unit by which old takes fall short of that
-    max_handicap: float = 2.5  # log odds
+    handicap_scale: float = 12.0  # log odds for each unit by which old takes fall short of that
+    max_handicap: float = 3.0  # log odds
     confusable_distance: float = 24.0  # squared deviations a step; takes of one sign are mostly closer
     mirror_image_distance: float = 20.0  # the same unit; a sign this close to another's image mirrors it
     sweep_purity: float = 0.75  # the least share of a sweep's energy that goes in one direction

@@ -5,7 +5,6 @@ import pytest
 
 from signtrellis.app.recognition.observations import any_raised, embedded, embedded_clips, observe, trimmed
 from signtrellis.app.recognition.pretrained import ENCODER, shipped_encoder
-from signtrellis.features.encoder import HAND_INPUTS
 from signtrellis.features.recording import Recording
 
 
@@ -54,14 +53,3 @@ def test_an_embedding_has_length_one_or_zero_where_no_hand_is_raised(encoder, ro
 
 def test_the_file_is_under_3_mb():
     assert ENCODER.stat().st_size < 3e6
-
-
-def test_it_computes_what_the_pytorch_network_does(rows):
-    torch = pytest.importorskip("torch")
-    from pretraining.network import TorchEncoder
-
-    torch.manual_seed(0)
-    network = TorchEncoder(torch.full([HAND_INPUTS], 0.125), torch.full([HAND_INPUTS], 0.25))
-    network = network.half().float().eval()  # The weights are exported as halves.
-    expected = network(torch.from_numpy(rows[:, 0]), torch.arange(len(rows))).detach().numpy()
-    np.testing.assert_allclose(network.exported().embed(rows)[:, 0], expected, atol=1e-5)

@@ -48,4 +48,4 @@ def test_a_handicap_changes_which_sign_it_is_and_not_whether_it_is_one(adapted):
 
 def test_handicaps_are_stored_and_follow_their_signs(adapted, tmp_path):
     adapted.without("hello").save(tmp_path / "adapted.model")
-    assert load_model(tmp_path / "adapted.model").vocabulary.handicaps.tolist() == [0, 2.5]
+    assert load_model(tmp_path / "adapted.model").vocabulary.handicaps.tolist() == [0, 3]
