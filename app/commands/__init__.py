@@ -33,6 +33,7 @@ class Commands(click.Group):
             return None
         # Before numpy loads: our matrices are small, and further threads would only spin between frames.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
         return getattr(import_module(f".{cmd_name}", __name__), cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
