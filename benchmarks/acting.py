@@ -12,7 +12,7 @@ from signtrellis.app.live.config import ACTION_CONFIG
 from signtrellis.app.recognition.decoder import transcribe_recording
 from signtrellis.app.recognition.training import train_model
 
-BARS = sorted({0.5, 0.8, 0.9, 0.95, 0.97, 0.99, ACTION_CONFIG.certainty})
+BARS = sorted({0.5, 0.8, 0.9, 0.95, ACTION_CONFIG.certainty})
 
 
 def main(chosen: list[int]) -> None:
