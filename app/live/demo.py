@@ -21,6 +21,8 @@ from .session import Notices, Session
 CREDIT = "Recordings of intel-iot-devkit/sample-videos, CC BY 4.0"
 REST = 0.4
 """Seconds kept on either side of each sign."""
+REPORTED_WITHIN = 2.0
+"""Seconds after a scene, by when its sign is reported even if the hands stay up."""
 BAR = 26
 FACE_WIDTH = 0.1
 
@@ -107,7 +109,7 @@ def run_demo(model_name: str, outputs: Sequence[Sink], *, window: bool) -> None:
                     unknown = "" if sign in known else ", which the model was never taught"
                     viewer.label = Notice(f"Replaying {quoted(sign)}{unknown}")
                 if timeline:
-                    timeline.print_until(frame.time - 1)
+                    timeline.print_until(frame.time - REPORTED_WITHIN)
                 yield frame
 
         run_loop(narrated(), session, viewer)

@@ -84,6 +84,7 @@ def test_demo_needs_no_display_tracker_or_opencv_and_names_the_next_command():
 def test_demo_prints_only_json_when_asked():
     found = objects(invoke("demo", "--no-window", "--json"))
     assert len(found) >= 9 and list(found[0]) == ["input", "sign", "start", "end", "confidence"]
+    assert invoke("demo", "--no-window").stdout.count("%") == len(found), "the timeline shows each of them"
 
 
 @linux_only
