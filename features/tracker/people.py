@@ -89,6 +89,8 @@ class People:
             signer.update(pyramid, time)
             since = signer.missing_since
             gone = since is not None and time - since > self._config.hidden_face_seconds
+            # Their hands would go with them, and someone else would be followed in the middle of a sign.
+            gone = gone and not (person.hands.raised and self._others(person))
             # When one person passes behind another, both estimates can end up on the same face.
             merged = signer.face and any(
                 other.signer.face

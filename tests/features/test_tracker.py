@@ -174,6 +174,16 @@ def test_someone_behind_the_signer_takes_neither_hand_nor_face(track):
     assert recording.face[:, 0] == pytest.approx(-0.11, abs=0.03)
 
 
+@pytest.mark.parametrize("bystander_stays", [True, False])
+def test_a_signer_whose_face_stays_hidden_keeps_their_raised_hand(track, bystander_stays):
+    both = draw_head(with_bystander(), 0.42, 0.25, 0.4)
+    signing = [draw_hand(both.copy(), 0.25, 0.65, 0.45, angle=2 * index) for index in range(6)]
+    hidden = draw_hand(with_bystander(), 0.25, 0.65, 0.45)
+    later = hidden if bystander_stays else hand_picture(frame=ROOM)
+    recording = track([both] * 3 + signing + [hidden] * 30 + [later] * 90)
+    assert seen(recording)[6:, 0].all() and not seen(recording)[:, 1].any()
+
+
 def test_a_signer_who_steps_in_front_takes_over(track):
     signer = draw_hand(draw_head(with_bystander(), 0.42, 0.25, 0.4), 0.25, 0.65, 0.45)
     recording = track([with_bystander()] * 5 + [signer] * 50)
@@ -209,6 +219,7 @@ def test_memory_stays_flat(track):
 
 
 def test_a_stream_may_restart_or_change_size(tracker):
+    tracker.reset()
     for time, size in [(5, ROOM), (0, ROOM), (1, (240, 320)), (2, (320, 240))]:
         assert np.isfinite(tracker.push(Frame(time, hand_picture(frame=size))).hands[0]).all()
     assert np.isnan(tracker.push(Frame(3, blank((1, 1)))).hands).all()
