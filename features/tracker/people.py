@@ -138,15 +138,13 @@ class People:
         return any(person.signer.face and same_person(face, person.signer.face) for person in self.present)
 
     def _is_on_someone(self, face: Face) -> bool:
-        """Whether it lies on the head or chest of someone in plain view, as a hand or a print does."""
+        """Whether it lies on the head, chest or hand of someone in plain view, as a fist or a print does."""
         for person in self.present:
             if (known := person.signer.face) and person.signer.missing_since is None:
                 across, down = (face.nose - known.nose) / known.width
-                if (
-                    abs(across) < 1
-                    and -1 < down < 5
-                    and face.width < self._config.takeover_ratio * known.width
-                ):
+                on_body = abs(across) < 1 and -1 < down < 5
+                on_hand = any(math.dist(face.nose, it.centre) < it.side / 3 for it in person.hands.raised)
+                if (on_body or on_hand) and face.width < self._config.takeover_ratio * known.width:
                     return True
         return False
 

@@ -210,6 +210,13 @@ def test_a_real_person_in_the_background_changes_nothing(track, corpora):
     assert seen(together)[:, 0].sum() >= seen(alone)[:, 0].sum() - 1 > 5
 
 
+@pytest.mark.parametrize("word", ["HER", "OUT"])
+def test_a_raised_fist_is_not_a_second_person(tracker, corpora, word):
+    tracker.reset()
+    frames = read_frames(corpora / "videos" / "fingerspelling" / "words" / f"{word}.mp4")
+    assert max(len(tracker.push_all(frame)) for frame in frames) == 1
+
+
 def test_memory_stays_flat(track):
     pictures = sign_pictures("circle", fps=5, frame=(1280, 720))
     track(pictures * 2, fps=5)
