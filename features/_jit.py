@@ -2,4 +2,4 @@
 
 from signtrellis import _jit  # pyright: ignore[reportMissingImports]
 
-kernel, inner = _jit.kernel, _jit.inner
+kernel, inner, spliced = _jit.kernel, _jit.inner, _jit.spliced

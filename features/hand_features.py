@@ -7,7 +7,7 @@ A block is NaN where its hand is not raised.
 
 import numpy as np
 
-from ._jit import inner, kernel
+from ._jit import inner, kernel, spliced
 from .geometry import hand_size, palm_centre
 from .normalise import Trajectories
 
@@ -85,7 +85,7 @@ def played_backwards(rows: np.ndarray) -> np.ndarray:
 def extract_features(trajectories: Trajectories) -> np.ndarray:
     """(steps, WIDTH) float32."""
     rows = np.full((len(trajectories.time), WIDTH), np.nan, np.float32)
-    _extract(trajectories.motion, trajectories.size, trajectories.resting, rows)
+    _extract(trajectories.motion, trajectories.size, trajectories.resting, np.empty((3, 21), complex), rows)
     return rows
 
 
@@ -112,7 +112,7 @@ def _put(row: np.ndarray, at: int, vector: complex) -> int:
     return at + 2
 
 
-@inner
+@spliced
 def _put_location(hand: np.ndarray, row: np.ndarray) -> None:
     at = 0
     for vector in (palm_centre(hand), hand[8], _rooted(hand[8]), _rooted(hand[4])):
@@ -124,7 +124,7 @@ def _put_location(hand: np.ndarray, row: np.ndarray) -> None:
             at += 1
 
 
-@inner
+@spliced
 def _put_handshape(motion: np.ndarray, usual_size: float, row: np.ndarray) -> None:
     hand, velocity, lead = motion[0], motion[1], motion[2]
     palm, palm_velocity, palm_lead = palm_centre(hand), palm_centre(velocity), palm_centre(lead)
@@ -161,8 +161,10 @@ def _put_handshape(motion: np.ndarray, usual_size: float, row: np.ndarray) -> No
 
 
 @kernel
-def _extract(motion: np.ndarray, sizes: np.ndarray, resting: np.ndarray, rows: np.ndarray) -> None:
-    own = np.empty((3, 21), np.complex128)
+def _extract(
+    motion: np.ndarray, sizes: np.ndarray, resting: np.ndarray, own: np.ndarray, rows: np.ndarray
+) -> None:
+    """`own` is room for one hand's motion, as a right hand's."""
     for step in range(len(rows)):
         for side in range(2):
             if resting[step, side]:

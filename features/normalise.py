@@ -4,11 +4,13 @@ Points are complex numbers, x + iy. Everything is causal: a step uses only the f
 first one at or after it.
 """
 
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from ._jit import inner, kernel
+from ._jit import inner, kernel, spliced
 from .geometry import FACE_WIDTH_IN_HANDS, NOMINAL_NOSE, hand_size, is_resting, palm_centre
 
 RATE = 15.0
@@ -21,13 +23,12 @@ LONGEST_GAP = 1.0
 _MEMORY, _FACE_SPAN, _SIZE_SPAN, _TRAIL_SPAN = 3, 5, 45, 4
 # In face widths: the cost of calling a hand new, and of overruling the tracker's sides.
 _NEW_HAND, _SWAP = 1.5, 0.5
+_NO_FRAME = -1
 
+# A step lies `share` of the way from one frame to another.
+_STEP = np.dtype([("time", "f8"), ("before", "i8"), ("after", "i8"), ("share", "f8")])
 _STATE = np.dtype(
     [
-        ("origin", "f8"),
-        ("step", "i8"),
-        ("frame_time", "f8"),
-        ("frame", "c16", (2, 21)),
         ("nose", "c16"),
         ("face_width", "f8"),
         ("face_count", "f8"),
@@ -61,66 +62,111 @@ class Normaliser:
 
     def __init__(self) -> None:
         self._state = np.zeros(1, _STATE)
-        self._state["frame_time"] = np.nan
         self._state["nose"] = NOMINAL_NOSE
         self._state["age"] = _MEMORY + 1
+        self._origin, self._n_steps = 0.0, 0
+        self._latest_time, self._latest_frame = math.nan, np.full((2, 21), np.nan, complex)
 
     def push(self, time: np.ndarray, hands: np.ndarray, face: np.ndarray) -> Trajectories:
         """Take (T,) times, (T, 2, 21, 3) hands and (T, 3) faces. Frames that don't advance are ignored."""
-        points = np.array(hands[..., :2], float, order="C").view(complex)[..., 0]
-        return Trajectories(
-            *_normalise(self._state, np.array(time, float), points, np.array(face, float, order="C"))
-        )
+        frames = np.empty((1 + len(time), 2, 21), complex)
+        frames[0], frames.real[1:], frames.imag[1:] = self._latest_frame, hands[..., 0], hands[..., 1]
+        steps = np.fromiter(self._steps(np.asarray(time, float).tolist(), frames), _STEP)
+        points = np.full((len(steps), 2, 21), np.nan, complex)
+        _interpolate(frames, _sizes(frames), steps, points)
+        motion, resting = np.full((len(steps), 2, 3, 21), np.nan, complex), np.zeros((len(steps), 2), bool)
+        sizes, faces = np.ones(len(steps)), np.array(face, float, order="C")
+        _follow(self._state, steps, points, _sizes(points), faces, motion, sizes, resting)
+        return Trajectories(steps["time"].copy(), motion, sizes, resting)
+
+    def _steps(self, times: list[float], frames: np.ndarray) -> Iterator[tuple[float, int, int, float]]:
+        """The steps that the frames from number 1 on complete. Frame 0 is the latest of an earlier call."""
+        before = 0
+        for after, time in enumerate(times, 1):
+            if (gap := time - self._latest_time) <= 0:
+                continue
+            if gap > LONGEST_GAP:
+                for step in range(1, int(RATE * LONGEST_GAP) + 1):
+                    yield self._latest_time + step / RATE, _NO_FRAME, _NO_FRAME, 1.0
+            if not gap <= LONGEST_GAP:
+                self._origin, self._n_steps = time, 0
+            while self._n_steps <= (time + SLACK - self._origin) * RATE:
+                now = self._origin + self._n_steps / RATE
+                yield (
+                    (now, after, after, 1.0)
+                    if now >= time - SLACK
+                    else (now, before, after, 1 - (time - now) / gap)
+                )
+                self._n_steps += 1
+            self._latest_time, before = time, after
+        self._latest_frame = frames[before].copy()
 
 
-@inner
-def _seen(hand: np.ndarray) -> bool:
-    # Some sources write a missing hand as 21 equal points.
-    return bool(np.isfinite(hand.sum())) and hand_size(hand) > 1e-3
+def _sizes(points: np.ndarray) -> np.ndarray:
+    """The (T, 2) sizes of (T, 2, 21) hands. Zero: not seen."""
+    sizes = np.empty(points.shape[:2])
+    _measure(points.reshape(-1, 21), sizes.ravel())
+    return sizes
 
 
-@inner
-def _interpolate(before: np.ndarray, after: np.ndarray, share: float, hands: np.ndarray) -> None:
-    for side in range(2):
-        was, is_now = _seen(before[side]), _seen(after[side])
-        changed_sides = _seen(after[1 - side]) and not _seen(before[1 - side])
-        same = was and is_now and abs(after[side, 9] - before[side, 9]) < 2 * hand_size(after[side])
-        for point in range(21):
-            if same:
-                hands[side, point] = share * after[side, point] + (1 - share) * before[side, point]
-            elif is_now:
-                hands[side, point] = after[side, point]
-            elif was and not changed_sides:
-                hands[side, point] = before[side, point]
-            else:
-                hands[side, point] = np.nan
+@kernel
+def _measure(hands: np.ndarray, sizes: np.ndarray) -> None:
+    for index in range(len(hands)):
+        total = 0.0
+        for point in hands[index]:
+            total += point.real + point.imag
+        # Some sources write a missing hand as 21 equal points.
+        size = hand_size(hands[index]) if math.isfinite(total) else 0.0
+        sizes[index] = size if size > 1e-3 else 0.0
 
 
-@inner
-def _update_anchor(state: np.void, hands: np.ndarray, face: np.ndarray) -> float:
+@kernel
+def _interpolate(frames: np.ndarray, sizes: np.ndarray, steps: np.ndarray, points: np.ndarray) -> None:
+    """Write each step's hands into `points`."""
+    for step in range(len(steps)):
+        before, after, share = steps[step]["before"], steps[step]["after"], steps[step]["share"]
+        if after == _NO_FRAME:
+            continue
+        for side in range(2):
+            was, is_now = sizes[before, side] > 0, sizes[after, side] > 0
+            changed_sides = sizes[after, 1 - side] > 0 and sizes[before, 1 - side] == 0
+            moved = abs(frames[after, side, 9] - frames[before, side, 9])
+            same = was and moved < 2 * sizes[after, side]
+            for point in range(21):
+                old, new = frames[before, side, point], frames[after, side, point]
+                if same:
+                    points[step, side, point] = share * new + (1 - share) * old
+                elif is_now:
+                    points[step, side, point] = new
+                elif was and not changed_sides:
+                    points[step, side, point] = old
+
+
+@spliced
+def _update_anchor(state: np.void, sizes: np.ndarray, face: np.ndarray) -> float:
     """Update the running nose and sizes, and return the unit of length."""
-    if np.isfinite(face[0] + face[1]):
-        state["face_count"] = min(state["face_count"] + 1, _FACE_SPAN)
+    if math.isfinite(face[0] + face[1]):
+        state["face_count"] += state["face_count"] < _FACE_SPAN
         state["nose"] += (complex(face[0], face[1]) - state["nose"]) / state["face_count"]
         if face[2] > 0:
             span = state["face_count"] if state["face_width"] > 0 else 1.0
             state["face_width"] += (face[2] - state["face_width"]) / span
-    for side in range(2):
-        if _seen(hands[side]):
-            state["size_count"] = min(state["size_count"] + 1, _SIZE_SPAN)
-            state["size"] += (hand_size(hands[side]) - state["size"]) / state["size_count"]
+    for size in sizes:
+        if size:
+            state["size_count"] += state["size_count"] < _SIZE_SPAN
+            state["size"] += (size - state["size"]) / state["size_count"]
     if state["face_width"] > 0:
         return state["face_width"]
     return FACE_WIDTH_IN_HANDS * state["size"] if state["size"] > 0 else 1.0
 
 
-@inner
-def _match_sides(state: np.void, hands: np.ndarray, unit: float) -> None:
+@spliced
+def _match_sides(state: np.void, hands: np.ndarray, sizes: np.ndarray, unit: float) -> None:
     """If the source has just swapped its sides, swap what is remembered, so that no hand seems to jump."""
     last, trail, age = state["last"], state["trail"], state["age"]
     saving = 0.0
     for side in range(2):
-        if _seen(hands[side]):
+        if sizes[side]:
             for old in range(2):
                 cost = _NEW_HAND if age[old] > _MEMORY else abs(hands[side, 9] - last[old, 9]) / unit
                 saving += cost if old == side else -cost
@@ -131,66 +177,39 @@ def _match_sides(state: np.void, hands: np.ndarray, unit: float) -> None:
             trail[0, point], trail[1, point] = trail[1, point], trail[0, point]
 
 
-@inner
-def _step(
-    state: np.void, hands: np.ndarray, face: np.ndarray, motion: np.ndarray, resting: np.ndarray
-) -> float:
-    unit = _update_anchor(state, hands, face)
-    _match_sides(state, hands, unit)
-    last, trail, age = state["last"], state["trail"], state["age"]
-    for side in range(2):
-        hand = hands[side]
-        age[side] += 1
-        if not _seen(hand):
-            continue
-        resting[side] = is_resting((palm_centre(hand) - state["nose"]).imag, state["face_width"])
-        for point in range(21):
-            if age[side] > _MEMORY + 1:
-                last[side, point] = trail[side, point] = hand[point]
-            trail[side, point] += (hand[point] - trail[side, point]) / _TRAIL_SPAN
-            motion[side, 0, point] = (hand[point] - state["nose"]) / unit
-            motion[side, 1, point] = (hand[point] - last[side, point]) / (unit * age[side])
-            motion[side, 2, point] = (hand[point] - trail[side, point]) / unit
-            last[side, point] = hand[point]
-        age[side] = 0
-    return state["size"] / unit
-
-
 @kernel
-def _normalise(states: np.ndarray, times: np.ndarray, frames: np.ndarray, faces: np.ndarray) -> tuple:
+def _follow(
+    states: np.ndarray,
+    steps: np.ndarray,
+    points: np.ndarray,
+    own_sizes: np.ndarray,
+    faces: np.ndarray,
+    motion: np.ndarray,
+    sizes: np.ndarray,
+    resting: np.ndarray,
+) -> None:
+    """Write the last three arguments, which are those of `Trajectories`."""
     state = states[0]
-    previous = state["frame"][:]  # As a plain array, or `_interpolate` would be compiled three times.
-    room, newest = 1, state["frame_time"]
-    for time in times:
-        if not time <= newest:
-            room += 2 + int(RATE * (time - newest if time - newest < LONGEST_GAP else LONGEST_GAP))
-            newest = time
-    step_times, sizes, resting = np.empty(room), np.ones(room), np.zeros((room, 2), np.bool_)
-    motion = np.full((room, 2, 3, 21), np.nan + 0j)
-    hands, count = np.empty((2, 21), np.complex128), 0
-    for index, time in enumerate(times):
-        gap = time - state["frame_time"]
-        if gap <= 0:
+    last, trail, age = state["last"], state["trail"], state["age"]
+    for step in range(len(steps)):
+        if steps[step]["after"] == _NO_FRAME:
+            age[0] = age[1] = _MEMORY + 1
             continue
-        if gap > LONGEST_GAP:
-            for step in range(int(RATE * LONGEST_GAP)):
-                step_times[count] = state["frame_time"] + (step + 1) / RATE
-                count += 1
-            state["age"][0] = state["age"][1] = _MEMORY + 1
-        if not gap <= LONGEST_GAP:
-            state["origin"], state["step"] = time, 0
-        for step in range(state["step"], int((time + SLACK - state["origin"]) * RATE) + 1):
-            now = state["origin"] + step / RATE
-            if now >= time - SLACK:
-                _interpolate(frames[index], frames[index], 1.0, hands)
-            else:
-                _interpolate(previous, frames[index], 1 - (time - now) / gap, hands)
-            step_times[count], sizes[count] = (
-                now,
-                _step(state, hands, faces[index], motion[count], resting[count]),
-            )
-            state["step"] += 1
-            count += 1
-        state["frame_time"] = time
-        _interpolate(frames[index], frames[index], 1.0, previous)
-    return step_times[:count], motion[:count], sizes[:count], resting[:count]
+        unit = _update_anchor(state, own_sizes[step], faces[steps[step]["after"] - 1])
+        _match_sides(state, points[step], own_sizes[step], unit)
+        sizes[step] = state["size"] / unit
+        for side in range(2):
+            hand = points[step, side]
+            age[side] += 1
+            if not own_sizes[step, side]:
+                continue
+            resting[step, side] = is_resting((palm_centre(hand) - state["nose"]).imag, state["face_width"])
+            for point in range(21):
+                if age[side] > _MEMORY + 1:
+                    last[side, point] = trail[side, point] = hand[point]
+                trail[side, point] += (hand[point] - trail[side, point]) / _TRAIL_SPAN
+                motion[step, side, 0, point] = (hand[point] - state["nose"]) / unit
+                motion[step, side, 1, point] = (hand[point] - last[side, point]) / (unit * age[side])
+                motion[step, side, 2, point] = (hand[point] - trail[side, point]) / unit
+                last[side, point] = hand[point]
+            age[side] = 0

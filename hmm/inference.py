@@ -80,6 +80,19 @@ def forward_backward(
     return Posteriors(totals, posteriors, counts)
 
 
+def occupancy(log_likelihoods: ArrayLike, topology: Topology) -> np.ndarray:
+    """One sequence's (frames, columns) posteriors, for a caller that runs `forward` but does not train.
+
+    `forward_backward` is quicker, but takes several times as long to compile.
+    """
+    if is_interpreted():
+        return forward_backward(log_likelihoods, topology, by_column=True).posteriors
+    frames, columns = checked_frames(log_likelihoods, topology), topology.columns
+    posteriors, counts = np.zeros(frames.shape), np.zeros(len(topology.all_log_weights))
+    exact.forward_backward(topology.incoming, columns, columns, frames, posteriors, counts)
+    return posteriors
+
+
 def log_forward(log_likelihoods: ArrayLike, topology: Topology) -> np.ndarray:
     """The (frames, states) forward variables: log p(frames up to t, state at t)."""
     frames = checked_frames(log_likelihoods, topology)

@@ -19,7 +19,9 @@ interpreted, is_interpreted, on_compiling = _jit.interpreted, _jit.is_interprete
 # Full fast-math would assume that nothing is infinite, and minus infinity is what forbids a path.
 kernel: _Decorator = partial(_jit.kernel, fastmath={"contract"})
 inner: _Decorator = partial(_jit.inner, fastmath={"contract"})
-# Inlining by LLVM, unlike Numba's own, drops the reference counts of the arrays passed along.
+allocating_kernel: _Decorator = partial(kernel, allocates=True)
+spliced = _jit.spliced
+# With several callers, inlining by LLVM compiles sooner than splicing.
 inlined: _Decorator = partial(inner, forceinline=True)
 # May add up in any order, which lets a sum compile to SIMD.
 summing: _Decorator = partial(inlined, fastmath={"contract", "reassoc", "nsz"})

@@ -36,7 +36,9 @@ class ForwardFilter:
 
     def reset(self) -> None:
         """Begin a new sequence."""
-        self._trellis = exact.new_trellis(self.topology.incoming, self.topology.n_states, 1, ())
+        # Any frame will do: `push` overwrites its row.
+        frame = np.zeros((1, self.topology.n_columns))
+        self._trellis, _ = exact.whole_trellis(self.topology.incoming, self.topology.columns, frame)
         self.log_likelihood = 0.0
         """Of the frames so far, without end weights."""
 
@@ -105,12 +107,13 @@ class OnlineViterbi:
             if self._counters[search.N_FREE] < topology.n_states:
                 self._add_tokens()
             state = self._active, self._reached, self._tokens, self._counters
-            consumed, steps, gain = search.advance(
-                topology.outgoing, topology.columns, frames, self.beam, max_lag, *state
+            steps = np.empty(self._counters[search.LAG] + len(frames), np.int32)
+            consumed, n_settled, gain = search.advance(
+                topology.outgoing, topology.columns, frames, self.beam, max_lag, *state, steps
             )
             if not consumed:
                 raise ImpossibleSequenceError(f"no surviving path can produce frame {self.n_frames}")
-            self._unreported = np.concatenate([self._unreported, steps])
+            self._unreported = np.concatenate([self._unreported, steps[:n_settled]])
             self.n_frames += consumed
             self.best_score += gain
             frames = frames[consumed:]
@@ -171,7 +174,8 @@ class OnlineViterbi:
         return piece
 
     def _path_to(self, token: int) -> Path:
-        steps = search.trace(self._tokens, int(token), self._counters[search.LAG])
+        steps = np.empty(self._counters[search.LAG], np.int32)
+        search.trace(self._tokens, int(token), steps)
         return self._path(np.concatenate([self._unreported, steps]))
 
     def _path(self, steps: np.ndarray) -> Path:

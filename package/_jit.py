@@ -4,6 +4,7 @@ Merely loading Numba takes longer than a very small job does in Python. Within `
 therefore run as the Python functions that they are. This module knows nothing of hands or of HMMs.
 """
 
+import gc
 import hashlib
 import inspect
 import os
@@ -38,10 +39,12 @@ _interpreting = ContextVar("interpreting", default=False)
 _watchers: list[Callable[[], None]] = []
 
 
-def kernel(function: Function, **options: Any) -> Function:
+def kernel(function: Function, *, allocates: bool = False, **options: Any) -> Function:
     """A function that Python calls. It is cached until its file, or one that it imports, changes.
 
     The cache is in Numba's usual folders or, if those are read-only, in `SIGNTRELLIS_CACHE`.
+    Unless it `allocates`, it can neither make nor return an array, and compiles much sooner: Numba then
+    leaves out its reference counting.
     """
 
     @wraps(function)
@@ -49,15 +52,25 @@ def kernel(function: Function, **options: Any) -> Function:
         return function(*arguments) if _interpreting.get() else compiled(call)(*arguments)
 
     digest = _source_digest(sys.modules[function.__module__])
-    _recipes[call] = _Recipe(function, options | {"nogil": True}, digest)
+    _recipes[call] = _Recipe(function, options | {"nogil": True, "_nrt": allocates}, digest)
     return call
 
 
 def inner(function: Function, *, compiled_as: Function | None = None, **options: Any) -> Function:
-    """A function that kernels call, by its bare name. With `compiled_as`, compiled ones call that instead."""
+    """A function that kernels call, by its bare name. With `compiled_as`, compiled ones call that instead.
+
+    It can neither make nor return an array.
+    """
     # Leaving out the Python wrapper shortens the first run.
-    _recipes[function] = _Recipe(compiled_as or function, options | {"no_cpython_wrapper": True})
+    _recipes[function] = _Recipe(
+        compiled_as or function, options | {"no_cpython_wrapper": True, "_nrt": False}
+    )
     return function
+
+
+def spliced(function: Function) -> Function:
+    """An `inner` function whose body is copied into its caller. With one caller, that compiles sooner."""
+    return inner(function, inline="always")
 
 
 @contextmanager
@@ -115,12 +128,20 @@ def _numba() -> Any:
     from numba.core import event
 
     class Listener(event.Listener):
+        """Also pauses the garbage collector, whose searches would take a sixth of the time."""
+
+        def __init__(self) -> None:
+            self.was_collecting: list[bool] = []  # Compiling nests, but only one thread does it at a time.
+
         def on_start(self, event: event.Event) -> None:
             for watcher in _watchers.copy():
                 watcher()
+            self.was_collecting.append(gc.isenabled())
+            gc.disable()
 
         def on_end(self, event: event.Event) -> None:
-            pass
+            if self.was_collecting and self.was_collecting.pop():
+                gc.enable()
 
     event.register("numba:compile", Listener())
     return numba

@@ -1,10 +1,14 @@
 """`kernel`, on a small package of its own."""
 
+import gc
 import os
 import subprocess
 import sys
 
 import pytest
+from numba.core.errors import TypingError
+
+from signtrellis._jit import kernel
 
 FILES = {
     "__init__.py": "",
@@ -44,6 +48,12 @@ def test_a_kernel_is_cached_until_a_constant_two_files_away_changes(run, tmp_pat
     assert [run(), run()] == ["-5 compiling", "-5 cached"]
     (tmp_path / "package/constants.py").write_text("DEPTH = 6")
     assert run() == "-6 compiling"
+
+
+def test_the_garbage_collector_runs_again_after_compiling_fails():
+    with pytest.raises(TypingError):
+        kernel(lambda: open("nothing"))()  # noqa: SIM115
+    assert gc.isenabled()
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="the home folder is not set by a variable")

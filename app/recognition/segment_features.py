@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...features.hand_features import WIDTH, played_backwards
-from ...hmm.inference import forward_backward
-from ...hmm.jit import kernel, lanes, over_lanes
+from ...hmm.inference import occupancy
+from ...hmm.jit import kernel, lanes, larger, over_lanes
 from .config import ModelConfig
 from .exemplars import pooled
 from .observations import HANDSHAPE_STREAMS, LOCATION_STREAMS, any_raised, embedded, movement
@@ -155,26 +155,31 @@ def _along_the_path(vocabulary: SignModels, scores: SegmentScores, hypothesis: i
     states, first = vocabulary.states(chain), vocabulary.lengths[scores.chains[:place]].sum()
     own, durations = slice(first, first + len(states)), vocabulary.durations[states]
     frames = np.concatenate([scores.frames[:, hypothesis, own], scores.frames[:, hypothesis, -1:]], axis=1)
-    occupancy = forward_backward(frames, vocabulary.alone(chain), by_column=True).posteriors
-    permutations = scores.by_permutation[:, hypothesis, :, own].argmax(axis=1)
+    posteriors = occupancy(frames, vocabulary.alone(chain))
+    path, permutations = (
+        posteriors.argmax(axis=1),
+        scores.by_permutation[:, hypothesis, :, own].argmax(axis=1),
+    )
 
     prepared = np.ascontiguousarray(scores.prepared[:, hypothesis])
     streams = [emission.spans[stream] for stream in LOCATION_STREAMS + HANDSHAPE_STREAMS]
     spans = np.array([(span.start, span.stop) for span in streams])
     shortest = config.duration_share * min(durations.sum(), config.duration_limit)
-    travel = (1 - occupancy[:, -1]) @ movement(scores.rows[:, hypothesis])
+    travel = (1 - posteriors[:, -1]) @ movement(scores.rows[:, hypothesis])
     return (
-        *_timing(frames, occupancy, durations),
-        *_residuals(prepared, permutations, occupancy, emission.means[states], spans),
+        *_timing(frames, posteriors, durations, durations.sum()),
+        *_residuals(
+            prepared, permutations, path, emission.means[states], spans, np.empty((2, prepared.shape[2]))
+        ),
         np.log(max(shortest / len(frames), 1.0)),
         np.log(max((travel + 1) / (durations @ vocabulary.movement[states] + 1), 1.0)),
     )
 
 
 @kernel
-def _timing(frames: np.ndarray, posteriors: np.ndarray, durations: np.ndarray) -> tuple:
+def _timing(frames: np.ndarray, posteriors: np.ndarray, durations: np.ndarray, usual_steps: float) -> tuple:
     """The features from "steady" to "pace". The last column of `frames` and `posteriors` is the filler's."""
-    n_steps, usual_steps = len(frames), durations.sum()
+    n_steps = len(frames)
     steady = any_order = cover = inside = overlap = elapsed = 0.0
     for state, duration in enumerate(durations):
         share, best, occupied = duration / usual_steps, -np.inf, 0.0
@@ -183,7 +188,7 @@ def _timing(frames: np.ndarray, posteriors: np.ndarray, durations: np.ndarray) -
             if elapsed <= (step + 0.5) / n_steps < elapsed + share:
                 steady += fit / n_steps
             any_order += share * fit / n_steps
-            best = max(best, fit)
+            best = larger(fit, best)
             occupied += posteriors[step, state]
         cover += share * best
         inside += occupied
@@ -197,17 +202,23 @@ def _timing(frames: np.ndarray, posteriors: np.ndarray, durations: np.ndarray) -
 def _residuals(
     prepared: np.ndarray,
     permutations: np.ndarray,
-    posteriors: np.ndarray,
+    path: np.ndarray,
     means: np.ndarray,
     spans: np.ndarray,
+    sums: np.ndarray,
 ) -> tuple:
-    """The features from "location" to "angle". Half of `spans` are locations, then half handshapes."""
+    """The features from "location" to "angle". Half of `spans` are locations, then half handshapes.
+
+    `path` is each step's likeliest state, and `sums` is room for two rows of `means`.
+    """
     n_steps, location, handshape, angle = len(prepared), 0.0, 0.0, 0.0
-    for number, (first, last) in enumerate(spans):
-        sums = np.zeros((2, last - first))
+    for number in range(len(spans)):
+        first, last = spans[number, 0], spans[number, 1]
+        for axis in lanes(last - first):
+            sums[0, axis] = sums[1, axis] = 0.0
         total = count = point_squares = error_squares = 0.0
         for step in range(n_steps):
-            state = posteriors[step].argmax()
+            state = path[step]
             if state == len(means):
                 continue
             point = prepared[step, permutations[step, state], first:last]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...hmm.jit import kernel
+from ...hmm.jit import allocating_kernel
 from .config import SearchConfig
 
 
@@ -42,7 +42,7 @@ def spot(frames: np.ndarray, usable: np.ndarray, duration: float, most: int, con
     return Places(firsts[best], lasts[kept] + 1, hypotheses[kept], scores[best])
 
 
-@kernel
+@allocating_kernel
 def _best_by_end(by_state: np.ndarray, costs: np.ndarray, skip_cost: float) -> tuple:
     """For each step, the mean score and the first step of the best path that ends in it."""
     n_states, n_steps = by_state.shape
@@ -63,7 +63,7 @@ def _best_by_end(by_state: np.ndarray, costs: np.ndarray, skip_cost: float) -> t
     return scores[1:] / n_states, firsts[1:]
 
 
-@kernel
+@allocating_kernel
 def _without_overlaps(firsts: np.ndarray, stops: np.ndarray, n_steps: int, most: int) -> np.ndarray:
     taken, kept, count = np.zeros(n_steps, np.bool_), np.empty(most, np.int64), 0
     for index in range(len(firsts)):

@@ -12,7 +12,7 @@ import math
 
 import numpy as np
 
-from ..jit import inlined, inner, kernel, lanes, larger, select
+from ..jit import inlined, kernel, lanes, larger, select, spliced
 
 BLOCK_CELLS = 4096
 # A posterior below this is treated as zero.
@@ -56,6 +56,7 @@ def normalised(value: float, exponent: float) -> tuple:
 def _summed(
     arcs: tuple, mantissas: np.ndarray, exponents: np.ndarray, row: int, begin: int, count: int
 ) -> tuple:
+    """The sum over `count` arcs out of the nodes of a row, as a value and its exponent."""
     _, source, _, arc_mantissa, arc_exponent, _ = arcs
     top = -1e308
     for offset in range(count):
@@ -69,81 +70,93 @@ def _summed(
     return total, top
 
 
-@inlined
-def _arriving(arcs: tuple, mantissas: np.ndarray, exponents: np.ndarray, row: int, node: int) -> tuple:
-    """The sum over a node's incoming arcs, as a value and its exponent."""
-    begin, count = arcs[0][node], np.int64(arcs[0][node + 1]) - np.int64(arcs[0][node])
-    # A constant count lets the compiler unroll the loops for the usual state of a chain.
-    if count == 3:
-        return _summed(arcs, mantissas, exponents, row, begin, np.int64(3))
-    return _summed(arcs, mantissas, exponents, row, begin, count)
+@spliced
+def _arcs_into(first: np.ndarray, node: int) -> tuple:
+    return first[node], np.int64(first[np.uint64(node + 1)]) - np.int64(first[node])
 
 
-@kernel
-def new_trellis(arcs: tuple, n_states: int, n_frames: int, further_axes: tuple) -> tuple:
-    """Room for `n_frames`, with the row before the first frame filled in."""
-    width = len(arcs[0]) - 1
-    shape = (n_frames + 1, width, *further_axes)
-    mantissas, exponents = np.empty(shape), np.empty(shape)
-    for node in range(width):
-        mantissas[0, node], exponents[0, node] = 0.0, -np.inf
-    mantissas[0, width - 2], exponents[0, width - 2] = 1.0, 0.0
-    for node in range(n_states, width - 2):
-        total, top = _arriving(arcs, mantissas, exponents, np.int64(0), node)
-        mantissas[0, node], exponents[0, node] = normalised(total, top)
-    return mantissas, exponents
+def _new_trellis(n_rows: int, row: tuple[int, ...]) -> tuple:
+    """Mantissas, exponents, and a view of both with their rows end to end."""
+    both = np.empty((2, n_rows, *row))
+    return both[0], both[1], both.reshape(2, -1, *row[1:])
 
 
-@inner
-def _fill(
-    arcs: tuple, columns: np.ndarray, frames: np.ndarray, mantissas: np.ndarray, exponents: np.ndarray
-) -> None:
-    """Fill the trellis from row 1 on, given row 0."""
-    n_states, width = len(columns), mantissas.shape[1]
-    for frame in range(len(frames)):
+@spliced
+def _fill(arcs: tuple, columns: np.ndarray, frames: np.ndarray, trellis: tuple, first_row: int) -> None:
+    """Fill the trellis from `first_row` on: 0 to begin a sequence, or 1 to go on from what row 0 holds."""
+    mantissas, exponents, cells = trellis
+    n_states, n_rows, width = len(columns), len(frames) + 1, mantissas.shape[1]
+    rows, origin = range(np.uint64(first_row), np.uint64(n_rows)), width - 2
+    # What each node emits: first as a logarithm, then split.
+    for row in rows:
         for state in range(n_states):
-            mantissas[frame + 1, state] = frames[frame, np.uint64(columns[state])]
+            mantissas[row, state] = frames[np.uint64(row - 1), np.uint64(columns[state])] if row else -np.inf
         for node in range(n_states, width):
-            mantissas[frame + 1, node] = -np.inf
-    values, powers = mantissas[1 : len(frames) + 1].ravel(), exponents[1 : len(frames) + 1].ravel()
+            mantissas[row, node] = -np.inf if row or node != origin else 0.0
+    values, powers = cells[0, first_row * width : n_rows * width], cells[1, first_row * width :]
     for index in lanes(len(values)):
         values[index], powers[index] = split(values[index])
-    for frame in range(len(frames)):
-        row = frame + 1
-        for state in range(n_states):
-            total, top = _arriving(arcs, mantissas, exponents, frame, state)
+    for row in rows:
+        for state in range(n_states if row else 0):
+            (begin, count), before = _arcs_into(arcs[0], state), np.uint64(row - 1)
+            # A constant count lets the compiler unroll the loops for the usual state of a chain.
+            if count == 3:
+                total, top = _summed(arcs, mantissas, exponents, before, begin, np.int64(3))
+            else:
+                total, top = _summed(arcs, mantissas, exponents, before, begin, count)
             mantissas[row, state], exponents[row, state] = normalised(
                 total * mantissas[row, state], top + exponents[row, state]
             )
-        for node in range(n_states, width - 2):
-            total, top = _arriving(arcs, mantissas, exponents, row, node)
-            mantissas[row, node], exponents[row, node] = normalised(total, top)
-
-
-@inner
-def _log_total(arcs: tuple, mantissas: np.ndarray, exponents: np.ndarray, row: int) -> float:
-    total, top = _arriving(arcs, mantissas, exponents, row, mantissas.shape[1] - 1)
-    return np.log(total) + top * LN_2
+        for junction in range(n_states, origin):
+            begin, count = _arcs_into(arcs[0], junction)
+            total, top = _summed(arcs, mantissas, exponents, row, begin, count)
+            mantissas[row, junction], exponents[row, junction] = normalised(total, top)
 
 
 @kernel
-def forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, offsets: np.ndarray) -> tuple:
-    """Each sequence's log-likelihood and last row. Works in blocks, so memory doesn't grow with time."""
-    n_sequences, n_nodes = len(offsets) - 1, len(arcs[0]) - 3
-    further_axes = frames.shape[2:]
-    totals, final = np.empty((n_sequences, *further_axes)), np.empty((n_sequences, n_nodes, *further_axes))
-    block = 1 + BLOCK_CELLS // n_nodes
-    for sequence in range(n_sequences):
-        mantissas, exponents = new_trellis(arcs, len(columns), block, further_axes)
-        for begin in range(offsets[sequence], offsets[sequence + 1], block):
-            count = min(block, offsets[sequence + 1] - begin)
-            _fill(arcs, columns, frames[begin : begin + count], mantissas, exponents)
-            for node in range(n_nodes + 2):
+def _forward(
+    arcs: tuple,
+    columns: np.ndarray,
+    frames: np.ndarray,
+    offsets: np.ndarray,
+    trellis: tuple,
+    final: np.ndarray,
+) -> None:
+    """Write each sequence's last row, as logarithms. One that outgrows the trellis is taken in blocks."""
+    mantissas, exponents, _ = trellis
+    goal = mantissas.shape[1] - 1
+    for sequence in range(len(final)):
+        begin, end = offsets[sequence], offsets[sequence + 1]
+        while True:
+            count = end - begin if end - begin < len(mantissas) else len(mantissas) - 1
+            _fill(arcs, columns, frames[begin : begin + count], trellis, np.int64(begin > offsets[sequence]))
+            begin += count
+            if begin == end:
+                break
+            for node in range(goal):
                 mantissas[0, node], exponents[0, node] = mantissas[count, node], exponents[count, node]
-        totals[sequence] = _log_total(arcs, mantissas, exponents, np.int64(0))
-        for node in range(n_nodes):
-            final[sequence, node] = np.log(mantissas[0, node]) + exponents[0, node] * LN_2
-    return totals, final
+        first, n_arcs = _arcs_into(arcs[0], goal)
+        mantissas[count, goal], exponents[count, goal] = _summed(
+            arcs, mantissas, exponents, np.uint64(count), first, n_arcs
+        )
+        for node in range(goal + 1):
+            final[sequence, node] = np.log(mantissas[count, node]) + exponents[count, node] * LN_2
+
+
+def forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, offsets: np.ndarray) -> tuple:
+    """Each sequence's log-likelihood and last row, in memory that doesn't grow with time."""
+    row = len(arcs[0]) - 1, *frames.shape[2:]
+    final = np.empty((len(offsets) - 1, *row))
+    _forward(arcs, columns, frames, offsets, _new_trellis(2 + BLOCK_CELLS // row[0], row), final)
+    return final[:, -1], final[:, :-2]
+
+
+def whole_trellis(arcs: tuple, columns: np.ndarray, frames: np.ndarray) -> tuple[tuple, float]:
+    """One sequence's trellis, with a row for every frame, and its log-likelihood."""
+    width = len(arcs[0]) - 1
+    trellis, final = _new_trellis(len(frames) + 1, (width,)), np.empty((1, width))
+    _forward(arcs, columns, frames, np.array([0, len(frames)]), trellis, final)
+    return trellis, final[0, -1]
 
 
 @kernel
@@ -151,8 +164,8 @@ def filter_step(
     arcs: tuple, columns: np.ndarray, frame: np.ndarray, trellis: tuple, belief: np.ndarray
 ) -> float:
     """Advance row 0 by a frame and normalise it. Returns the log of the normaliser."""
-    mantissas, exponents = trellis
-    _fill(arcs, columns, frame, mantissas, exponents)
+    mantissas, exponents, _ = trellis
+    _fill(arcs, columns, frame, trellis, np.int64(1))
     top = -np.inf
     for state in range(len(columns)):
         top = exponents[1, state] if exponents[1, state] > top else top
@@ -170,7 +183,6 @@ def filter_step(
     return np.log(total) + top * LN_2
 
 
-@kernel
 def forward_backward(
     arcs: tuple,
     columns: np.ndarray,
@@ -179,44 +191,58 @@ def forward_backward(
     posteriors: np.ndarray,
     counts: np.ndarray,
 ) -> float:
-    """`scaled.forward_backward` for one sequence of any range.
+    """`scaled.forward_backward` for one sequence of any range."""
+    trellis, log_total = whole_trellis(arcs, columns, frames)
+    mass = np.zeros((2, len(arcs[0]) - 1))
+    mass[len(frames) & 1, -1] = log_total > -np.inf
+    _backward(arcs, slots, trellis, mass, posteriors, counts)
+    return log_total
 
-    The backward pass hands each node's posterior along its incoming arcs, in proportion to what they brought.
+
+@kernel
+def _backward(
+    arcs: tuple,
+    slots: np.ndarray,
+    trellis: tuple,
+    mass: np.ndarray,
+    posteriors: np.ndarray,
+    counts: np.ndarray,
+) -> None:
+    """Hand each node's posterior back along its incoming arcs, in proportion to what they brought.
+
+    `mass` holds the posteriors of an even row and of an odd one.
     """
-    first, source, _, arc_mantissa, arc_exponent, arc_index = arcs
-    mantissas, exponents = new_trellis(arcs, len(columns), len(frames), ())
-    _fill(arcs, columns, frames, mantissas, exponents)
-    log_total = _log_total(arcs, mantissas, exponents, len(frames))
-    n_states, width = len(slots), mantissas.shape[1]
-    mass = np.zeros((2, width))
-    mass[len(posteriors) & 1, width - 1] = log_total > -np.inf
+    (first, source, _, arc_mantissa, arc_exponent, arc_index), (mantissas, exponents, _) = arcs, trellis
     for row in range(len(posteriors), -1, -1):
-        for node in range(width - 1, -1, -1):
+        for node in range(mass.shape[1] - 1, -1, -1):
             posterior = mass[row & 1, node]
             mass[row & 1, node] = 0.0
             if posterior < NEGLIGIBLE:
                 continue
             before = row
-            if node < n_states:
+            if node < len(slots):
                 before = row - 1
                 posteriors[before, slots[node]] += posterior
-            total, top = _arriving(arcs, mantissas, exponents, before, node)
-            for arc in range(first[node], first[node + 1]):
+            begin, count = _arcs_into(first, node)
+            total, top = _summed(arcs, mantissas, exponents, np.uint64(before), begin, count)
+            for arc in range(begin, begin + count):
                 scale = power_of_two(exponents[before, source[arc]] + arc_exponent[arc] - top)
                 share = mantissas[before, source[arc]] * arc_mantissa[arc] * scale * (posterior / total)
                 mass[before & 1, source[arc]] += share
                 counts[arc_index[arc]] += share
-    return log_total
+
+
+def log_predictions(arcs: tuple, columns: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """The (frames, states) log weight of reaching each state, before it emits the frame."""
+    predictions = np.empty((len(frames), len(columns)))
+    _predict(arcs, whole_trellis(arcs, columns, frames)[0], predictions)
+    return predictions
 
 
 @kernel
-def log_predictions(arcs: tuple, columns: np.ndarray, frames: np.ndarray) -> np.ndarray:
-    """The (frames, states) log weight of reaching each state, before it emits the frame."""
-    mantissas, exponents = new_trellis(arcs, len(columns), len(frames), ())
-    _fill(arcs, columns, frames, mantissas, exponents)
-    predictions = np.empty((len(frames), len(columns)))
-    for frame in range(len(frames)):
-        for state in range(len(columns)):
-            total, top = _arriving(arcs, mantissas, exponents, frame, state)
+def _predict(arcs: tuple, trellis: tuple, predictions: np.ndarray) -> None:
+    for frame in range(len(predictions)):
+        for state in range(predictions.shape[1]):
+            begin, count = _arcs_into(arcs[0], state)
+            total, top = _summed(arcs, trellis[0], trellis[1], np.uint64(frame), begin, count)
             predictions[frame, state] = np.log(total) + top * LN_2
-    return predictions

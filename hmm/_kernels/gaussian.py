@@ -7,12 +7,12 @@ the features. Not storing the squares halves the memory to read. `bounds` are th
 
 import numpy as np
 
-from ..jit import kernel, summing
+from ..jit import allocating_kernel, summing
 
 LOG_TWO_PI = float(np.log(2 * np.pi))
 
 
-@kernel
+@allocating_kernel
 def prepare(
     observations: np.ndarray, centre: np.ndarray, scale: np.ndarray, bounds: np.ndarray, prepared: np.ndarray
 ) -> tuple:
@@ -39,7 +39,7 @@ def _added(sums: tuple, x: float, y: tuple) -> tuple:
     return sums[0] + x * y[0], sums[1] + x * y[1], sums[2] + x * y[2], sums[3] + x * y[3]
 
 
-@kernel
+@allocating_kernel
 def densities(frames: np.ndarray, table: np.ndarray) -> np.ndarray:
     """The (frames, rows) products of frames and table, three by four at a time: twice as fast as BLAS."""
     result, n = np.empty((len(frames), len(table))), np.uint64(table.shape[1] - frames.shape[1])
@@ -63,7 +63,7 @@ def densities(frames: np.ndarray, table: np.ndarray) -> np.ndarray:
     return result
 
 
-@kernel
+@allocating_kernel
 def add_frames(sums: np.ndarray, frames: np.ndarray, columns: np.ndarray, shares: np.ndarray) -> None:
     """Add the frames, weighted by (frames, columns * components) shares, four at a time."""
     rows, n = sums.reshape(-1, sums.shape[2]), np.uint64(sums.shape[2] - frames.shape[1])
@@ -83,7 +83,7 @@ def add_frames(sums: np.ndarray, frames: np.ndarray, columns: np.ndarray, shares
                 rows[row, n + k] += a * frames[t, k] + b * frames[u, k] + c * frames[v, k] + d * frames[w, k]
 
 
-@kernel
+@allocating_kernel
 def m_step(sums: np.ndarray, bounds: np.ndarray, prior: tuple, squares: bool, old: tuple) -> tuple:
     """New means, diagonal variances, mixture weights and seen probabilities from summed prepared frames.
 
@@ -117,7 +117,7 @@ def m_step(sums: np.ndarray, bounds: np.ndarray, prior: tuple, squares: bool, ol
     return means, variances, weights, seen
 
 
-@kernel
+@allocating_kernel
 def coefficients(
     parameters: tuple,
     pulls: np.ndarray,

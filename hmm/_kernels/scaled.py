@@ -10,7 +10,7 @@ is followed without looking up any index.
 
 import numpy as np
 
-from ..jit import inner, kernel, lanes
+from ..jit import allocating_kernel, lanes, spliced
 from . import exact
 from .exact import NEGLIGIBLE, power_of_two, split
 
@@ -18,7 +18,7 @@ TINY = 1e-140
 BAND = 3
 
 
-@inner
+@spliced
 def _workspace(arcs: tuple, n_states: int, n_frames: int) -> tuple:
     """The arcs' weights, the band's, the arcs into states that lie outside it, and room for the passes.
 
@@ -41,7 +41,7 @@ def _workspace(arcs: tuple, n_states: int, n_frames: int) -> tuple:
     return weights, band, far[:n_far], places, np.empty((n_frames, n_states)), alpha, beta, uses
 
 
-@inner
+@spliced
 def _forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, work: tuple) -> float:
     """Each row of `alpha` is divided by the sum of the row before; `emitted` takes that factor in."""
     first, source, target, _, _, _ = arcs
@@ -84,7 +84,7 @@ def _forward(arcs: tuple, columns: np.ndarray, frames: np.ndarray, work: tuple) 
     return log_total + np.log(product) + np.log(alpha[n_frames, width - 1])
 
 
-@inner
+@spliced
 def _backward(arcs: tuple, slots: np.ndarray, posteriors: np.ndarray, work: tuple) -> float:
     """Adds to `posteriors`, and returns a bound on the relative error. `emitted` is multiplied by `beta`."""
     first, source, target, _, _, _ = arcs
@@ -129,7 +129,7 @@ def _backward(arcs: tuple, slots: np.ndarray, posteriors: np.ndarray, work: tupl
     return exposure * TINY
 
 
-@kernel
+@allocating_kernel
 def _passes(
     arcs: tuple, columns: np.ndarray, slots: np.ndarray, batch: tuple, counts: np.ndarray
 ) -> np.ndarray:

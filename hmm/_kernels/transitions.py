@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ..jit import kernel
+from ..jit import allocating_kernel
 from .exact import split
 
 
-@kernel
+@allocating_kernel
 def weighted_arcs(arcs: tuple, weights: np.ndarray) -> tuple:
     """A training graph's arcs as the trellis kernels take them, counted by their place in `weights`."""
     first, source, target, fixed, parameter = arcs
@@ -16,7 +16,7 @@ def weighted_arcs(arcs: tuple, weights: np.ndarray) -> tuple:
     return first, source, target, mantissas, exponents, parameter
 
 
-@kernel
+@allocating_kernel
 def reestimate(
     weights: np.ndarray, initial: np.ndarray, distributions: np.ndarray, counts: np.ndarray, strength: float
 ) -> tuple:

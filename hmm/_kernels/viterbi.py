@@ -6,7 +6,7 @@ has no children, and when the root has just one child, all paths agree on that c
 
 import numpy as np
 
-from ..jit import inner, kernel
+from ..jit import allocating_kernel, inner, kernel
 
 # A token's fields. STEP is 2 * state, plus 1 if entered through a junction. CHILD_XOR is the
 # exclusive or of its children, so it names the last one left. A free token's PARENT is the next free.
@@ -69,7 +69,7 @@ def expand(arcs: tuple, n_states: int, active: tuple, n_active: int, reached: tu
     return count
 
 
-@kernel
+@allocating_kernel
 def commit(active: tuple, tokens: np.ndarray, counters: np.ndarray, n_open: int) -> None:
     """Drop the paths that differ from the best one anywhere but in the last `n_open` frames."""
     nodes, scores, held = active
@@ -115,7 +115,7 @@ def take_settled(tokens: np.ndarray, counters: np.ndarray, steps: np.ndarray) ->
     return count
 
 
-@kernel
+@allocating_kernel
 def advance(
     arcs: tuple,
     columns: np.ndarray,
@@ -126,15 +126,16 @@ def advance(
     reached: tuple,
     tokens: np.ndarray,
     counters: np.ndarray,
+    settled: np.ndarray,
 ) -> tuple:
     """Consume frames until they end, free tokens run short or no path survives.
 
-    Returns how many it consumed, the steps that settled, and what it subtracted from the scores.
+    Returns how many it consumed, how many steps it wrote to `settled`, and what it took off the scores.
     """
     active_nodes, active_scores, active_tokens = active
     nodes, scores, links = reached
     n_states = len(columns)
-    settled, previous = np.empty(counters[LAG] + len(frames), np.int32), np.empty_like(active_tokens)
+    previous = np.empty_like(active_tokens)
     frame, n_settled, offset = 0, 0, 0.0
     while frame < len(frames) and counters[N_FREE] >= n_states:
         n_previous = counters[N_ACTIVE]
@@ -172,14 +173,12 @@ def advance(
         n_settled += take_settled(tokens, counters, settled[n_settled:])
         offset += best
         frame += 1
-    return frame, settled[:n_settled], offset
+    return frame, n_settled, offset
 
 
 @kernel
-def trace(tokens: np.ndarray, token: int, length: int) -> np.ndarray:
-    """The last `length` steps of the path that ends in `token`."""
-    steps = np.empty(length, np.int32)
-    for index in range(length - 1, -1, -1):
+def trace(tokens: np.ndarray, token: int, steps: np.ndarray) -> None:
+    """Write the last steps of the path that ends in `token`."""
+    for index in range(len(steps) - 1, -1, -1):
         steps[index] = tokens[token, STEP]
         token = tokens[token, PARENT]
-    return steps

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..jit import inlined, kernel
+from ..jit import allocating_kernel, inlined
 from .graph import FactorGraph, require_count
 from .layout import Layout, edges_by_variable, lay_out
 from .propagation import loopy_max_product
@@ -43,7 +43,7 @@ def gibbs_sample(
     return Samples(graph.copy(), drawn)
 
 
-@kernel
+@allocating_kernel
 def _sweep(
     layout: Layout, start: np.ndarray, edges: np.ndarray, states: np.ndarray, uniforms: np.ndarray
 ) -> None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..jit import inlined, kernel
+from ..jit import allocating_kernel, inlined, kernel
 from .layout import Layout
 
 # A sum of potentials below this may have lost terms to underflow, and is redone with energies.
@@ -60,7 +60,7 @@ def send(layout: Layout, messages: Messages, edges: np.ndarray) -> float:
     return removed
 
 
-@kernel
+@allocating_kernel
 def send_news(
     layout: Layout, messages: Messages, edges: np.ndarray, news: np.ndarray, damping: float, tolerance: float
 ) -> np.ndarray:
@@ -79,7 +79,7 @@ def send_news(
     return moved
 
 
-@kernel
+@allocating_kernel
 def trace_back(
     layout: Layout, messages: Messages, variables: np.ndarray, start: np.ndarray, edges: np.ndarray
 ) -> np.ndarray:

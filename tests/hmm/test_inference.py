@@ -8,6 +8,7 @@ from signtrellis.hmm.inference import (
     forward_backward,
     log_backward,
     log_forward,
+    occupancy,
     sample_path,
     viterbi,
 )
@@ -32,6 +33,16 @@ def all_paths(frames, topology):
                 yield from walk(to, total, [*states, to], [*entered, node >= topology.n_states], [*used, arc])
 
     return list(walk(topology.n_nodes, 0.0, [], [], []))
+
+
+@pytest.mark.parametrize("spread", [1, 3000])
+@pytest.mark.parametrize("seed", range(6))
+def test_occupancy_is_the_posteriors_by_column(random_topology, seed, spread):
+    random = np.random.default_rng(seed)
+    topology = random_topology(random, n_states=3, n_junctions=seed % 3, spread=spread)
+    frames = random.normal(size=(20, 3)) * spread
+    expected = forward_backward(frames, topology, by_column=True).posteriors
+    np.testing.assert_allclose(occupancy(frames, topology), expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("spread", [1, 3000])

@@ -108,7 +108,7 @@ def test_a_read_only_installation(cli, tmp_path_factory):
     # This chooses the folder for a kernel's cache, and compiles nothing.
     choose = (
         "\nfrom signtrellis.hmm._kernels import exact\nfrom signtrellis._jit import compiled\n"
-        "compiled(exact.forward)"
+        "compiled(exact.filter_step)"
     )
     uncached = run("show", before=READ_ONLY.format(others=(str(home),), spared=False) + choose, **elsewhere)
     assert "book" in uncached.stdout.split() and uncached.stderr == "" and not any(home.iterdir())
