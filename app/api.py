@@ -231,7 +231,10 @@ class Recogniser:
         if tracker:
             self._load_tracker()
         if self.model:
-            transcribe_recording(self.model, self.model.mean_poses(self.model.signs[0]))
+            rehearsal = Decoder(self.model)
+            for landmarks in self.model.mean_poses(self.model.signs[0]):
+                rehearsal.push(landmarks)
+            rehearsal.finish()
 
     def close(self) -> None:
         if self._tracker:

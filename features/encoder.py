@@ -5,10 +5,12 @@ steps, never later ones. `pretraining/` has the same network in PyTorch, and tra
 """
 
 from collections.abc import Mapping
+from functools import partial
 
 import numpy as np
 
 from . import hand_features
+from ._jit import interpreted, is_interpreted, kernel
 
 DILATIONS = (1, 2, 2)
 """Each block reads a step, and those one and two of its dilations before it."""
@@ -16,15 +18,20 @@ GAP = 2 * max(DILATIONS)
 """After this many steps with no raised hand, nothing of the earlier steps is left."""
 HAND_INPUTS = hand_features.HANDSHAPES[0].stop
 MAX_DEVIATIONS = 5.0  # inputs are standardised, and cut off here
+_HAND_COLUMNS = np.array([hand.start + np.arange(HAND_INPUTS) for hand in hand_features.HANDS])
 
 
 class Encoder:
     """The network's weights, by name. Raises ValueError or KeyError if they don't fit together."""
 
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
-        self.weights = {name: np.asarray(values, np.float32) for name, values in sorted(weights.items())}
+        self.weights = {name: np.asarray(it, np.float32) for name, it in sorted(weights.items())}
+        for name in self.weights:
+            if f"{name}_bias" in self.weights:  # `_multiply` reads a matrix column by column.
+                self.weights[name] = np.asfortranarray(self.weights[name])
         _, self.width = self.weights["output"].shape
-        self.embed(np.zeros((1, 1, hand_features.WIDTH), np.float32))
+        with interpreted():  # NumPy checks the shapes, which a kernel would not.
+            self.embed(np.zeros((1, 1, hand_features.WIDTH), np.float32))
 
     def embed(self, rows: np.ndarray, history: dict[int, np.ndarray] | None = None) -> np.ndarray:
         """(steps, views, width) embeddings of (steps, views, features) rows. Each view is its own sequence.
@@ -33,21 +40,21 @@ class Encoder:
         pass the same `history` each time; it starts empty.
         """
         weights, history = self.weights, {} if history is None else history
-        hands = np.stack([rows[..., hand][..., :HAND_INPUTS] for hand in hand_features.HANDS], axis=2)
+        linear = partial(self._linear, one_step=len(rows) == 1 and not is_interpreted())
+        hands = rows.take(_HAND_COLUMNS, axis=2)
         raised = np.isfinite(hands[..., 0])
-        shown = raised.any(axis=2)
+        shown, both = raised[..., 0] | raised[..., 1], raised[..., :1] & raised[..., 1:]
 
-        inputs = ((hands[raised] - weights["mean"]) / weights["deviation"]).clip(
-            -MAX_DEVIATIONS, MAX_DEVIATIONS
-        )
+        inputs = (hands[raised] - weights["mean"]) / weights["deviation"]
+        inputs = np.minimum(np.maximum(inputs, -MAX_DEVIATIONS), MAX_DEVIATIONS)
         codes = np.zeros((*raised.shape, len(weights["hand_2_bias"])), np.float32)
-        codes[raised] = _silu(self._linear("hand_2", _silu(self._linear("hand_1", inputs))))
-        pair = np.where(raised.all(axis=2, keepdims=True), rows[..., hand_features.PAIR], 0)
-        pair /= np.sqrt(np.linalg.norm(pair, axis=2, keepdims=True) + 1e-3)
+        codes[raised] = _silu(linear("hand_2", _silu(linear("hand_1", inputs))))
+        pair = np.where(both, rows[..., hand_features.PAIR], 0)
+        pair /= np.sqrt(np.sqrt(_sums(pair * pair)) + 1e-3)
         joined = np.concatenate(
             [codes.reshape(*shown.shape, 2 * codes.shape[-1]), pair, raised], axis=2, dtype=np.float32
         )
-        hidden = self._linear("join", joined[shown])
+        hidden = linear("join", joined[shown])
 
         for block, dilation in enumerate(DILATIONS):
             steps = np.zeros((2 * dilation + len(rows), rows.shape[1], hidden.shape[1]), np.float32)
@@ -59,16 +66,35 @@ class Encoder:
                 + before * steps[dilation:-dilation]
                 + earliest * steps[: len(rows)]
             )
-            hidden += self._linear(f"down_{block}", _silu(self._linear(f"up_{block}", mixed[shown])))
-        output = self._linear("output", _layer_norm(hidden))
+            hidden += linear(f"down_{block}", _silu(linear(f"up_{block}", mixed[shown])))
+        output = linear("output", _layer_norm(hidden))
         embeddings = np.zeros((*shown.shape, self.width), np.float32)
-        embeddings[shown] = output / (np.linalg.norm(output, axis=1, keepdims=True) + 1e-12)
+        embeddings[shown] = output / (np.sqrt(_sums(output * output)) + 1e-12)
         return embeddings
 
-    def _linear(self, name: str, inputs: np.ndarray) -> np.ndarray:
-        outputs = inputs @ self.weights[name]
+    def _linear(self, name: str, inputs: np.ndarray, *, one_step: bool) -> np.ndarray:
+        matrix = self.weights[name]
+        if one_step:  # BLAS would take longer to rearrange the matrix than to multiply by it.
+            _multiply(inputs, matrix.T, outputs := np.empty((len(inputs), matrix.shape[1]), np.float32))
+        else:
+            outputs = inputs @ matrix
         outputs += self.weights[f"{name}_bias"]
         return outputs
+
+
+@partial(kernel, fastmath={"contract", "reassoc"})
+def _multiply(rows: np.ndarray, columns: np.ndarray, products: np.ndarray) -> None:
+    """`rows @ columns.T`, four rows at a time."""
+    last = len(rows) - 1
+    for a in range(0, len(rows), 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        for column in range(len(columns)):
+            p = q = r = s = np.float32(0)
+            for k in range(columns.shape[1]):
+                weight = columns[column, k]
+                p, q = p + weight * rows[a, k], q + weight * rows[b, k]
+                r, s = r + weight * rows[c, k], s + weight * rows[d, k]
+            products[a, column], products[b, column], products[c, column], products[d, column] = p, q, r, s
 
 
 def _silu(values: np.ndarray) -> np.ndarray:
@@ -79,5 +105,11 @@ def _silu(values: np.ndarray) -> np.ndarray:
 
 
 def _layer_norm(values: np.ndarray) -> np.ndarray:
-    centred = values - values.mean(axis=1, keepdims=True)
-    return centred / np.sqrt(np.einsum("ij,ij->i", centred, centred)[:, None] / values.shape[1] + 1e-5)
+    centred = values - _sums(values) / values.shape[1]
+    centred /= np.sqrt(_sums(centred * centred) / values.shape[1] + 1e-5)
+    return centred
+
+
+def _sums(values: np.ndarray) -> np.ndarray:
+    # For one step, `mean` and `norm` spend several times as long on their arguments.
+    return np.add.reduce(values, axis=-1, keepdims=True)

@@ -51,6 +51,8 @@ def hand_sizes(hands: np.ndarray) -> np.ndarray:
 
 def raised_hands(landmarks: Landmarks, depth: float = REST_DEPTH) -> np.ndarray:
     """(2,) whether each hand is seen and no more than `depth` face widths below the nose, in this frame."""
+    if not landmarks.shows_hand:
+        return np.zeros(2, bool)
     _, nose, width = landmarks.face
     heights = palm_centre(_as_complex(landmarks.hands)).imag
     return np.isfinite(landmarks.hands[:, 0, 0]) & ~is_resting(heights - nose, width, depth)
@@ -85,4 +87,5 @@ class StillnessTimer:
 
 
 def _as_complex(hands: np.ndarray) -> np.ndarray:
-    return np.moveaxis(hands[..., 0] + 1j * hands[..., 1], -1, 0)
+    points = hands[..., 0] + 1j * hands[..., 1]
+    return points.transpose(-1, *range(points.ndim - 1))

@@ -1,6 +1,7 @@
 """Hand and face landmarks over time, and their `.npz` file."""
 
 import hashlib
+import math
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -31,6 +32,10 @@ class Landmarks(NamedTuple):
     """(2, 21, 3). Slot 0 is the signer's right hand, if the picture is not mirrored."""
     face: np.ndarray
     """(3,): nose x, nose y, ear-to-ear width."""
+
+    @property
+    def shows_hand(self) -> bool:
+        return math.isfinite(self.hands[0][0][0]) or math.isfinite(self.hands[1][0][0])
 
 
 @dataclass(frozen=True, eq=False)

@@ -143,11 +143,10 @@ class Feedback:
         self.attempt = Attempt(detection, recording, reported) if recording.shows_hand else None
 
     def _cause_in(self, landmarks: Landmarks, image: np.ndarray | None) -> Notice | None:
-        sizes, raised = hand_sizes(landmarks.hands), raised_hands(landmarks, TAKE_CONFIG.rest_depth)
-        if raised.any():
-            return TOO_FAR if sizes[raised].max() < self._config.far_hand else None
-        if np.isfinite(sizes).any():
-            return RESTING
+        if landmarks.shows_hand:
+            if not (raised := raised_hands(landmarks, TAKE_CONFIG.rest_depth)).any():
+                return RESTING
+            return TOO_FAR if hand_sizes(landmarks.hands)[raised].max() < self._config.far_hand else None
         if image is not None and (thumbnail(image, 24) < self._config.dark).mean() > 0.95:
             return TOO_DARK
         return TOO_FAR if landmarks.face[2] < self._config.far_face else NO_HANDS

@@ -79,7 +79,7 @@ class Viewer:
         waited, landmarks = time.monotonic() - self._drawn_at, self._session.landmarks
         if self._session.no_picture:
             return True
-        if self.controls.gallery or (landmarks is not None and np.isfinite(landmarks.hands[:, 0, 0]).any()):
+        if self.controls.gallery or (landmarks is not None and landmarks.shows_hand):
             return waited >= SHORTEST_INTERVAL
         if not tracked or waited >= STILL_INTERVAL:
             return tracked

@@ -75,7 +75,7 @@ def read_moments(contents: Contents) -> Moments:
 
 
 def encoder_arrays(encoder: Encoder) -> dict[str, np.ndarray]:
-    return {_ENCODER + name: values.astype(np.float16) for name, values in encoder.weights.items()}
+    return {_ENCODER + name: values.astype(np.float16, "C") for name, values in encoder.weights.items()}
 
 
 def has_encoder(contents: Contents) -> bool:

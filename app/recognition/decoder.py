@@ -52,6 +52,8 @@ class Decoder:
         self._segmenter = WordSegmenter(self._network)
         self._filter = BeliefFilter(model, config)
         self._normaliser, self._encoder_history = Normaliser(), {}
+        self._handless: list[tuple[float, list[float]]] | None = None
+        """While nothing is decoded and no hand is seen, the times and faces that wait for the normaliser."""
         self._belief: Belief | None = None
         self._steps: deque[tuple[float, np.ndarray]] = deque(maxlen=2 * config.max_lag)
         self._unexplained: deque[float] = deque(maxlen=2 * config.max_lag)
@@ -96,10 +98,25 @@ class Decoder:
 
     def push(self, landmarks: Landmarks) -> list[Detection]:
         """Take one frame, and return the signs that it settles."""
-        return self._push(*(np.asarray(values)[None] for values in landmarks))
+        shows_hand = landmarks.shows_hand
+        if self._handless is not None and not shows_hand and len(self._handless) < _BLOCK:
+            self._handless.append((landmarks.time, np.asarray(landmarks.face).tolist()))
+            return []
+        self._catch_up()
+        found = self._push(*(np.asarray(values)[None] for values in landmarks))
+        self._handless = None if shows_hand or self._n_steps else []
+        return found
+
+    def _catch_up(self) -> None:
+        """The frames that waited can hold no sign, but their faces say where the signer is."""
+        if self._handless:
+            times, faces = map(np.array, zip(*self._handless, strict=True))
+            self._push(times, np.full((len(times), 2, 21, 3), np.nan), faces)
+        self._handless = None
 
     def finish(self) -> list[Detection]:
         """End the stream, and report what was still unsettled. The decoder is then ready for another."""
+        self._catch_up()
         found = self._restart()
         self._normaliser, self._filter = Normaliser(), BeliefFilter(self.model, self._config)
         self._steps.clear()
@@ -111,6 +128,7 @@ class Decoder:
 
     def transcribe(self, recording: Recording) -> list[Detection]:
         """Push a whole recording. A held pose, which is reported before it ends, gets its true end."""
+        self._catch_up()
         ends = self._completed = {}
         found = []
         for block in (slice(first, first + _BLOCK) for first in range(0, len(recording), _BLOCK)):
@@ -127,7 +145,7 @@ class Decoder:
             fastest, encoder = speeds(rows).max(axis=1), self.model.vocabulary.encoder
             rows = embedded(self.mirror.hypotheses(rows), encoder, self._encoder_history)
             scores = score_hypotheses(self.model, rows)
-            arrivals = time[np.searchsorted(time, tracks.time - SLACK).clip(max=len(time) - 1)].tolist()
+            arrivals = time.take(time.searchsorted(tracks.time - SLACK), mode="clip").tolist()
             for step, moment in enumerate(tracks.time.tolist()):
                 self._now = arrivals[step]
                 self._endpointer.push(shown[step], fastest[step])
@@ -162,8 +180,9 @@ class Decoder:
     def _report_early(self) -> list[Detection]:
         """Decide on the best path's latest sign, if the endpointer says that it is final."""
         path, current = self._viterbi.unsettled(), self._segmenter.current
-        in_word = np.r_[current is not None, self._network.word_of_state[path.states] != FILLER]
-        sign_ends = path.start + np.flatnonzero(path.entered & in_word[:-1])
+        words = self._network.word_of_state[path.states]
+        in_word = np.concatenate([[current is not None], words != FILLER])
+        sign_ends = path.start + (path.entered & in_word[:-1]).nonzero()[0]
         if (end := self._endpointer.final_before(self._n_steps, sign_ends, in_word[-1])) is None:
             return []
         found, current = self._take(self._viterbi.settle(end)), self._segmenter.current

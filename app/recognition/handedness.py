@@ -33,7 +33,7 @@ class MirrorPosterior(NamedTuple):
         """(steps, hypotheses, features): the rows as seen and mirrored, or one way if the hand is known."""
         if np.isinf(self.log_odds):
             return (mirrored(rows) if self.log_odds > 0 else rows)[:, None]
-        return np.stack([rows, mirrored(rows)], axis=1)
+        return np.concatenate([rows[:, None], mirrored(rows)[:, None]], axis=1)
 
     def log_likelihood_ratio(self, gain: float = 0.0, dominance: float = 0.0) -> float:
         """The evidence for the mirror if it fits `gain` nats a step better, given the `hand_dominance`."""

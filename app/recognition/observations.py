@@ -16,6 +16,9 @@ _ORDERS, _SIGNS = map(
     np.stack,
     zip(*(hand_features.permutation(mirrored=False, swapped=it) for it in (False, True)), strict=True),
 )
+_FIRSTS = np.array([hand.start for hand in hand_features.HANDS])
+_VELOCITIES = np.array([np.r_[hand][hand_features.VELOCITY] for hand in hand_features.HANDSHAPES])
+_ROOT_SPEEDS = np.array([np.r_[hand].take(hand_features.ROOT_SPEEDS) for hand in hand_features.HANDSHAPES])
 _CLIPS_AT_ONCE, _STEPS_AT_ONCE = 64, 256  # enough to be fast, and few enough to need little memory
 LOCATION_STREAMS, HANDSHAPE_STREAMS, PAIR_STREAM = (0, 3), (1, 4), 6
 
@@ -77,7 +80,7 @@ def mirrored(rows: np.ndarray) -> np.ndarray:
 
 def raised(rows: np.ndarray) -> np.ndarray:
     """(..., 2) whether each hand is raised."""
-    return np.isfinite(rows[..., [hand.start for hand in hand_features.HANDS]])
+    return np.isfinite(rows.take(_FIRSTS, axis=-1))
 
 
 def any_raised(rows: np.ndarray) -> np.ndarray:
@@ -93,18 +96,12 @@ def trimmed(rows: np.ndarray) -> np.ndarray:
 
 def speeds(rows: np.ndarray) -> np.ndarray:
     """(steps, 2) each palm's speed in face widths a step; zero for a hand that is not raised."""
-    velocities = np.stack(
-        [rows[:, hand][:, hand_features.VELOCITY] for hand in hand_features.HANDSHAPES], axis=1
-    )
-    return np.nan_to_num((velocities**2).sum(axis=2))
+    return np.fmax(np.square(rows.take(_VELOCITIES, axis=1)).sum(axis=2), 0)
 
 
 def movement(rows: np.ndarray) -> np.ndarray:
     """(steps,) the speed of a palm and its fingertips together, for the hand that moves more."""
-    roots = rows[
-        :, [[hand.start + at for at in hand_features.ROOT_SPEEDS] for hand in hand_features.HANDSHAPES]
-    ]
-    return np.nan_to_num(roots**2).sum(axis=2).max(axis=1)
+    return np.fmax(np.square(rows.take(_ROOT_SPEEDS, axis=1)), 0).sum(axis=2).max(axis=1)
 
 
 def has_idle_hand(rows: np.ndarray, config: ModelConfig) -> bool:

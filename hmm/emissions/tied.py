@@ -155,16 +155,16 @@ class TiedCovarianceEmission:
         n_columns = len(self.words) + 1 if columns is None else len(columns)
         totals = np.zeros((len(flat), n_columns), np.float32)
         background = n_columns - 1 if columns is None or columns[-1] == len(self.words) else -1
+        costs = config.max_stream_cost if config.heavy_tails else np.inf, float(config.outlier_cost)
+        room = np.empty(n_columns), np.empty(n_columns, np.uint32)
         for span, model, prior in zip(self.spans, self.streams, self.stream_priors, strict=True):
-            means, terms = model.means, model.terms
-            if columns is not None:
-                means, terms = means[columns], terms.take(columns, axis=1)
             present = np.isfinite(flat[:, span.start])
-            points = flat[present, span]
+            points, means, terms = flat[present, span], model.means, model.terms
+            if columns is not None:
+                means, terms = means.take(columns, axis=0), terms.take(columns, axis=1)
             table = _log_density_table(points.shape[1], config.heavy_tails, config.tail_degrees)
-            costs = config.max_stream_cost if config.heavy_tails else np.inf, float(config.outlier_cost)
             arguments = points, points @ means.T, terms, prior.lda.variances, table, *costs, background
-            _add_stream(totals, present, *arguments)
+            _add_stream(totals, present, *arguments, *room)
         totals *= config.stream_weight
         if (embeddings := config.embedding_precision * flat[:, self.spans[-1].stop :]).size:
             totals += embeddings @ (self.directions if columns is None else self.directions[columns]).T
@@ -214,20 +214,21 @@ class TiedCovarianceEmission:
 
 @cache
 def _log_density_table(dimensions: int, heavy_tails: bool, degrees: float) -> np.ndarray:
-    """The log density at evenly spaced squared distances, up to a constant.
+    """The log density, up to a constant, as a line's intercept and slope for even steps of squared distance.
 
     Heavy tails are a Student-t, written as a mixture of Gaussians of several widths about one mean.
     """
     scales = 2 ** np.arange(-3, 6.1, 0.5) if heavy_tails else np.ones(1)
     log_weights = -degrees / 2 * (np.log(scales) + 1 / scales)
     squares = np.arange(_TABLE_SIZE)[:, None] * (_TABLE_REACH * (dimensions + 8) / _TABLE_SIZE)
-    return np.logaddexp.reduce(log_weights - (dimensions * np.log(scales) + squares / scales) / 2, axis=1)
+    values = np.logaddexp.reduce(log_weights - (dimensions * np.log(scales) + squares / scales) / 2, axis=1)
+    slopes = np.diff(values)
+    return np.c_[values[:-1] - slopes * np.arange(len(slopes)), slopes]
 
 
 @inlined
-def _look_up(table: np.ndarray, place: float) -> float:
-    below = np.uint32(smaller(larger(place, 0.0), _TABLE_SIZE - 2.0))
-    return table[below] + (place - below) * (table[below + np.uint32(1)] - table[below])
+def _line_at(place: float) -> np.uint32:
+    return np.uint32(smaller(larger(place, 0.0), _TABLE_SIZE - 2.0))
 
 
 @kernel
@@ -242,8 +243,14 @@ def _add_stream(
     max_cost: float,
     outlier_cost: float,
     background: int,
+    values: np.ndarray,
+    lines: np.ndarray,
 ) -> None:
-    """Add one stream's log-likelihood ratios. `points` and `products` have a row for each present frame."""
+    """Add one stream's log-likelihood ratios. `points` and `products` have a row for each present frame.
+
+    `values` and `lines` are room for a number for each column.
+    """
+    n_states = totals.shape[1] if background < 0 else background
     per_square = _TABLE_SIZE / (_TABLE_REACH * (len(variances) + 8))
     widening, row = 0.0, 0
     for variance in variances:
@@ -258,12 +265,17 @@ def _add_stream(
         for axis in lanes(len(variances)):
             square += over_lanes(points[row, axis] ** 2)
             background_square += over_lanes(points[row, axis] ** 2 / (1 + variances[axis]))
-        reference, product = _look_up(table, background_square * per_square) - widening, products[row]
-        for column in lanes(len(total) if background < 0 else background):
-            ratio = (
-                _look_up(table, (square - 2 * product[column] + terms[0, column]) * per_square) - reference
-            )
-            capped = larger(ratio, -max_cost) + terms[1, column]
+        place = background_square * per_square
+        line = _line_at(place)
+        reference = table[line, 0] + table[line, 1] * place - widening
+        # The look-up has a loop of its own, so that the other two compile to SIMD.
+        for column in lanes(n_states):
+            values[column] = (square - 2 * products[row, column] + terms[0, column]) * per_square
+            lines[column] = _line_at(values[column])
+        for column in lanes(n_states):
+            values[column] = table[lines[column], 0] + table[lines[column], 1] * values[column]
+        for column in lanes(n_states):
+            capped = larger(values[column] - reference, -max_cost) + terms[1, column]
             total[column] += larger(capped, terms[2, column] - outlier_cost)
         if background >= 0:
             total[background] += terms[1, background]

@@ -61,6 +61,15 @@ def test_frames_pushed_one_by_one_give_what_the_whole_recording_gives(model):
         np.testing.assert_allclose([it[1:] for it in single], [it[1:] for it in whole], atol=1e-3)
 
 
+def test_a_face_seen_only_before_the_hands_still_places_them(model):
+    clip, decoder = recording(rest(10), signed("hello"), rest(1)), Decoder(model)
+    hands, face, before = clip.hands + 0.3, clip.face + np.array([0.3, 0.3, 0]), clip.time < 10
+    hands[before], face[~before | (clip.time < 9)] = np.nan, np.nan
+    clip = Recording(clip.time, hands, face)
+    (single,), (whole,) = pushed(decoder, clip), transcribe_recording(model, clip)
+    assert single.sign == whole.sign == "hello" and single[1:] == pytest.approx(whole[1:], abs=1e-5)
+
+
 @pytest.mark.parametrize("gap", [0, 0.3, 2])
 def test_a_sign_made_twice_is_reported_twice(model, gap):
     assert signs(transcribe_recording(model, story("hello", "hello", gap=gap))) == ["hello", "hello"]
