@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ...features import hand_features
 from ...features.encoder import Encoder
@@ -59,13 +60,22 @@ class Contents:
         return value if isinstance(value := self.header.get(name, default), kind) else self.refuse(name)
 
     def array(
-        self, name: str, shape: tuple[int, ...], low: float = -LARGEST_NUMBER, high: float = LARGEST_NUMBER
+        self,
+        name: str,
+        shape: tuple[int, ...],
+        low: float = -LARGEST_NUMBER,
+        high: float = LARGEST_NUMBER,
+        dtype: DTypeLike = float,
     ) -> np.ndarray:
+        """It is not copied if it is stored as `dtype`."""
         array = self.arrays.get(name)
         if array is None or array.shape != shape or array.dtype.kind not in "fiu":
             self.refuse(name)
-        array = array.astype(float)
-        return array if ((array >= low) & (array <= high)).all() else self.refuse(name)
+        if array.dtype == np.float16:  # NumPy is slow to search these.
+            array = array.astype(np.float32)
+        if array.size and not low <= float(array.min()) <= float(array.max()) <= high:
+            self.refuse(name)
+        return array.astype(dtype, copy=False)
 
 
 def read_moments(contents: Contents) -> Moments:
@@ -86,7 +96,7 @@ def read_encoder(contents: Contents) -> Encoder:
     names = [name for name in contents.arrays if name.startswith(_ENCODER)]
     weights = {
         name.removeprefix(_ENCODER): contents.array(
-            name, contents.arrays[name].shape, -LARGEST_MEAN, LARGEST_MEAN
+            name, contents.arrays[name].shape, -LARGEST_MEAN, LARGEST_MEAN, np.float32
         )
         for name in names
     }

@@ -158,7 +158,7 @@ def _read_exemplars(contents: Contents, n_chains: int, width: int) -> Exemplars:
     if not width:
         return Exemplars(np.zeros((0, 0), np.float32), np.zeros(0, int))
     count = np.size(contents.arrays.get("exemplar_chains", 0))
-    vectors = contents.array("exemplars", (count, PARTS * width), -1, 1).astype(np.float32)
+    vectors = contents.array("exemplars", (count, PARTS * width), -1, 1, np.float32)
     return Exemplars(vectors, contents.array("exemplar_chains", (count,), 0, n_chains - 1).astype(int))
 
 
@@ -172,8 +172,8 @@ def _read_demonstrations(contents: Contents, n_chains: int) -> Demonstrations:
         contents.array("variant_faces", (count,), 0).astype(int),
         contents.array("variant_scatter", (count,), 0).astype(int),
         contents.array("variant_steps", (count,), 2, 1e6).astype(int),
-        contents.array("variant_wrists", (count, 2, 2, POSES), -32_767, 32_767).astype(np.int16),
-        contents.array("variant_bones", (count, 2, 20, 3, POSES), -127, 127).astype(np.int8),
+        contents.array("variant_wrists", (count, 2, 2, POSES), -32_767, 32_767, np.int16),
+        contents.array("variant_bones", (count, 2, 20, 3, POSES), -127, 127, np.int8),
     )
 
 
@@ -194,10 +194,12 @@ def _read_vocabulary(contents: Contents) -> SignModels:
         contents.array("frames", (states,), 0),
         contents.array("visits", (states,), 0),
         contents.array("seen", (states, len(layout.streams)), 0),
-        contents.array("means", (states, width), -LARGEST_MEAN, LARGEST_MEAN),
+        contents.array("means", (states, width), -LARGEST_MEAN, LARGEST_MEAN, np.float32),
         contents.array("within", (width, width)),
         contents.array("drift", (width, width)),
-        contents.array("embeddings", (states, encoder.width)) if encoder else np.zeros((states, 0)),
+        contents.array("embeddings", (states, encoder.width), dtype=np.float32)
+        if encoder
+        else np.zeros((states, 0)),
     )
     examples = contents.array("examples", (len(names),), 0).astype(int)
     if contents.version == 1:

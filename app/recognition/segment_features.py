@@ -169,7 +169,7 @@ def _along_the_path(vocabulary: SignModels, scores: SegmentScores, hypothesis: i
     return (
         *_timing(frames, posteriors, durations, durations.sum()),
         *_residuals(
-            prepared, permutations, path, emission.means[states], spans, np.empty((2, prepared.shape[2]))
+            prepared, permutations, path, emission.means_of(states), spans, np.empty((2, prepared.shape[2]))
         ),
         np.log(max(shortest / len(frames), 1.0)),
         np.log(max((travel + 1) / (durations @ vocabulary.movement[states] + 1), 1.0)),

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .config import EmissionConfig
-from .statistics import SufficientStatistics
+from .statistics import SufficientStatistics, blocks
 
 
 class Moments(NamedTuple):
@@ -37,9 +37,8 @@ def moments_of(
     repeats = np.maximum(statistics.visits - 0.95, 0) @ presence
     for index, stream in enumerate(statistics.layout.streams):
         shares = statistics.seen[:, index] / max(statistics.seen[:, index].sum(), 1e-12)
-        centre = shares @ statistics.means[:, stream]
-        apart = (statistics.means[:, stream] - centre) * np.sqrt(shares)[:, None]
-        between, within = apart.T @ apart, _within_class(statistics, index, config)
+        centre, between = _mean_and_covariance(statistics.means[:, stream], shares)
+        within = _within_class(statistics, index, config)
         if prior is not None:
             own = repeats[index] / (repeats[index] + config.within_class_relevance)
             within = own * within + (1 - own) * prior.within_class[stream, stream]
@@ -51,6 +50,16 @@ def moments_of(
         moments.centre[stream] = centre
         moments.within_class[stream, stream], moments.between_class[stream, stream] = within, between
     return moments
+
+
+def _mean_and_covariance(points: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    mean, covariance = np.zeros(points.shape[1]), np.zeros((points.shape[1], points.shape[1]))
+    for block in blocks(len(points)):
+        mean += shares[block] @ points[block]
+    for block in blocks(len(points)):
+        apart = (points[block] - mean) * np.sqrt(shares[block, None])
+        covariance += apart.T @ apart
+    return mean, covariance
 
 
 def _within_class(statistics: SufficientStatistics, index: int, config: EmissionConfig) -> np.ndarray:

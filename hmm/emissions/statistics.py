@@ -6,6 +6,13 @@ from typing import Self
 
 import numpy as np
 
+_BLOCK = 512
+
+
+def blocks(count: int) -> list[slice]:
+    """Of frames or states. Taken in these, a large corpus or vocabulary needs no large temporary arrays."""
+    return [slice(first, first + _BLOCK) for first in range(0, count, _BLOCK)]
+
 
 @dataclass(frozen=True, eq=False)
 class StreamLayout:
@@ -64,7 +71,7 @@ class SufficientStatistics:
     seen: np.ndarray
     """(states, streams) expected frames in which the stream was present."""
     means: np.ndarray
-    """(states, width); zero where nothing was seen."""
+    """(states, width); zero where nothing was seen. Like `embeddings`, it may be in single precision."""
     within: np.ndarray
     """(width, width) scatter of the frames about their states' means. Only each stream's own block counts."""
     between_sequence: np.ndarray

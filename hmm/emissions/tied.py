@@ -17,19 +17,20 @@ import numpy as np
 from ..jit import inlined, kernel, lanes, larger, over_lanes, smaller
 from .config import EmissionConfig
 from .lda import Lda, Moments, fit_lda, moments_of
-from .statistics import Accumulator, SufficientStatistics
+from .statistics import Accumulator, SufficientStatistics, blocks
 
 _TABLE_SIZE, _TABLE_REACH = 4096, 64
-_BLOCK = 512  # frames
 
 
 class StreamPrior(NamedTuple):
-    """What the M-step holds fixed for one stream: its LDA, and each state's priors."""
+    """What the M-step holds fixed for one stream: its LDA, and the priors of the states."""
 
     lda: Lda
     means: np.ndarray
+    """(words, directions)"""
     precision: np.ndarray
     presence: np.ndarray
+    """(states,)"""
 
 
 class StreamModel(NamedTuple):
@@ -76,16 +77,19 @@ class TiedCovarianceEmission:
             precision = config.word_relevance + config.centre_relevance / lda.variances
             presence = (by_word(seen[:, 0]) + 1) / (by_word(statistics.frames) + 2)
             means = word_means * config.word_relevance / precision
-            priors.append(StreamPrior(lda, means, precision, presence))
+            priors.append(StreamPrior(lda, means, precision, presence[self.words]))
         return tuple(priors)
 
     def _by_word(self, values: np.ndarray) -> np.ndarray:
-        """For each state, the sum over the states of its word."""
-        return np.add.reduceat(values, np.flatnonzero(np.diff(self.words, prepend=-1)))[self.words]
+        """The sums over each word's states."""
+        return np.add.reduceat(values, np.flatnonzero(np.diff(self.words, prepend=-1)), dtype=float)
 
     def _centres(self, index: int, lda: Lda) -> np.ndarray:
-        stream = self.statistics.layout.streams[index]
-        return (self.statistics.means[:, stream] - lda.centre) @ lda.matrix
+        means = self.statistics.means[:, self.statistics.layout.streams[index]]
+        centres = np.empty((len(means), lda.matrix.shape[1]))
+        for block in blocks(len(means)):
+            centres[block] = (means[block] - lda.centre) @ lda.matrix
+        return centres
 
     @cached_property
     def streams(self) -> tuple[StreamModel, ...]:
@@ -93,7 +97,9 @@ class TiedCovarianceEmission:
         relevance, floor = config.presence_relevance, config.presence_floor
         for index, prior in enumerate(self.stream_priors):
             seen = self.statistics.seen[:, index]
-            sums = seen[:, None] * self._centres(index, prior.lda) + prior.precision * prior.means
+            sums = (
+                seen[:, None] * self._centres(index, prior.lda) + (prior.precision * prior.means)[self.words]
+            )
             means = np.vstack([sums / (seen[:, None] + prior.precision), 0 * prior.precision])
             presence = np.r_[
                 np.clip((seen + relevance * prior.presence) / (frames + relevance), floor, 1 - floor),
@@ -104,18 +110,20 @@ class TiedCovarianceEmission:
             models.append(StreamModel(means.astype(np.float32), presence, terms.astype(np.float32)))
         return tuple(models)
 
-    @cached_property
-    def means(self) -> np.ndarray:
-        """(columns, directions), laid out as one permutation of a prepared frame is."""
-        return np.hstack([model.means for model in self.streams])
+    def means_of(self, columns: np.ndarray) -> np.ndarray:
+        """(len(columns), directions), laid out as one permutation of a prepared frame is."""
+        return np.concatenate([model.means.take(columns, axis=0) for model in self.streams], axis=1)
 
     @cached_property
     def directions(self) -> np.ndarray:
         """(columns, embedding_width) each state's mean embedding, of length one. The background's is zero."""
         sums, frames = self.statistics.embeddings, self.statistics.frames[:, None]
-        sums = sums + self.config.word_relevance * self._by_word(sums) / (self._by_word(frames) + 1)
-        directions = sums / (np.linalg.norm(sums, axis=1, keepdims=True) + 1e-12)
-        return np.pad(directions, ((0, 1), (0, 0))).astype(np.float32)
+        priors = self.config.word_relevance * self._by_word(sums) / (self._by_word(frames) + 1)
+        directions = np.zeros((len(sums) + 1, sums.shape[1]), np.float32)
+        for block in blocks(len(sums)):
+            total = sums[block] + priors[self.words[block]]
+            directions[:-1][block] = total / (np.linalg.norm(total, axis=1, keepdims=True) + 1e-12)
+        return directions
 
     @cached_property
     def spans(self) -> tuple[slice, ...]:
@@ -141,8 +149,7 @@ class TiedCovarianceEmission:
         matrix, offset, witness = self._projection
         layout, width = self.statistics.layout, len(offset)
         prepared = np.empty((len(observations), len(witness), width + layout.embedding_width), np.float32)
-        # In blocks, so that a large corpus needs no large temporary arrays.
-        for block in (slice(first, first + _BLOCK) for first in range(0, len(observations), _BLOCK)):
+        for block in blocks(len(observations)):
             missing = np.isnan(rows := observations[block, : layout.width])
             streams = (np.where(missing, 0, rows) @ matrix).reshape(len(rows), *witness.shape) - offset
             prepared[block, :, :width] = np.where(missing.take(witness, axis=1), np.nan, streams)
@@ -206,7 +213,7 @@ class TiedCovarianceEmission:
     def log_prior(self) -> float:
         total = 0.0
         for model, prior in zip(self.streams, self.stream_priors, strict=True):
-            total -= 0.5 * ((model.means[:-1] - prior.means) ** 2 @ prior.precision).sum()
+            total -= 0.5 * ((model.means[:-1] - prior.means[self.words]) ** 2 @ prior.precision).sum()
             presence = np.array([prior.presence, 1 - prior.presence]) * model.terms[1:, :-1]
             total += self.config.presence_relevance * presence.sum()
         return self.acoustic_scale * self.config.stream_weight * float(total)
@@ -221,7 +228,9 @@ def _log_density_table(dimensions: int, heavy_tails: bool, degrees: float) -> np
     scales = 2 ** np.arange(-3, 6.1, 0.5) if heavy_tails else np.ones(1)
     log_weights = -degrees / 2 * (np.log(scales) + 1 / scales)
     squares = np.arange(_TABLE_SIZE)[:, None] * (_TABLE_REACH * (dimensions + 8) / _TABLE_SIZE)
-    values = np.logaddexp.reduce(log_weights - (dimensions * np.log(scales) + squares / scales) / 2, axis=1)
+    terms = log_weights - (dimensions * np.log(scales) + squares / scales) / 2
+    largest = terms.max(axis=1)
+    values = largest + np.log(np.exp(np.maximum(terms - largest[:, None], -50)).sum(axis=1))
     slopes = np.diff(values)
     return np.c_[values[:-1] - slopes * np.arange(len(slopes)), slopes]
 
