@@ -81,6 +81,7 @@ class OnlineViterbi:
         self._active = origin, np.zeros(n_states), np.zeros(n_states, np.uint32)
         self._reached = self._new_workspace()
         self._tokens = np.zeros((1, 4), np.uint32)
+        self._room = np.empty(n_states, np.uint32), np.empty(1, np.uint32)
         self._counters = np.zeros(5, np.int64)
         self._counters[search.N_ACTIVE] = 1
         self._unreported = np.empty(0, np.int32)
@@ -106,7 +107,7 @@ class OnlineViterbi:
         while len(frames):
             if self._counters[search.N_FREE] < topology.n_states:
                 self._add_tokens()
-            state = self._active, self._reached, self._tokens, self._counters
+            state = self._active, self._reached, self._tokens, self._counters, self._room
             steps = np.empty(self._counters[search.LAG] + len(frames), np.int32)
             consumed, n_settled, gain = search.advance(
                 topology.outgoing, topology.columns, frames, self.beam, max_lag, *state, steps
@@ -123,7 +124,7 @@ class OnlineViterbi:
         """Commit to the current best path for all frames before `n_frames`. Returns what that settles."""
         lag, n_open = self._counters[search.LAG], max(self.n_frames - int(n_frames), 0)
         if n_open < lag:
-            search.commit(self._active, self._tokens, self._counters, n_open)
+            search.commit(self._active, self._tokens, self._counters, self._room, n_open)
             steps = np.empty(lag, np.int32)
             count = search.take_settled(self._tokens, self._counters, steps)
             self._unreported = np.concatenate([self._unreported, steps[:count]])
@@ -164,6 +165,7 @@ class OnlineViterbi:
         added[:, search.PARENT] = held + 1 + np.arange(len(added))
         added[-1, search.PARENT] = self._counters[search.FREE]
         self._tokens = np.concatenate([self._tokens, added])
+        self._room = self._room[0], np.empty(len(self._tokens), np.uint32)
         self._counters[search.FREE] = held
         self._counters[search.N_FREE] += len(added)
 

@@ -6,7 +6,7 @@ has no children, and when the root has just one child, all paths agree on that c
 
 import numpy as np
 
-from ..jit import allocating_kernel, inner, kernel
+from ..jit import inner, kernel
 
 # A token's fields. STEP is 2 * state, plus 1 if entered through a junction. CHILD_XOR is the
 # exclusive or of its children, so it names the last one left. A free token's PARENT is the next free.
@@ -69,13 +69,17 @@ def expand(arcs: tuple, n_states: int, active: tuple, n_active: int, reached: tu
     return count
 
 
-@allocating_kernel
-def commit(active: tuple, tokens: np.ndarray, counters: np.ndarray, n_open: int) -> None:
-    """Drop the paths that differ from the best one anywhere but in the last `n_open` frames."""
-    nodes, scores, held = active
+@kernel
+def commit(active: tuple, tokens: np.ndarray, counters: np.ndarray, room: tuple, n_open: int) -> None:
+    """Drop the paths that differ from the best one anywhere but in the last `n_open` frames.
+
+    `room` has a place for each state, and one for each token.
+    """
+    (nodes, scores, held), (dropped, ancestor) = active, room
     n_active = counters[N_ACTIVE]
     # Each token's ancestor at the last frame that is decided, plus one, so that no stretch is walked twice.
-    ancestor = np.zeros(len(tokens), np.int64)
+    for token in range(len(ancestor)):
+        ancestor[token] = 0
     best = 0
     for index in range(n_active):
         best = index if scores[index] > scores[best] else best
@@ -88,8 +92,7 @@ def commit(active: tuple, tokens: np.ndarray, counters: np.ndarray, n_open: int)
         while token != known:
             ancestor[token] = ancestor[known]
             token = tokens[token, PARENT]
-    chosen = ancestor[held[best]]
-    dropped, kept = np.empty(n_active, np.uint32), 0
+    chosen, kept = ancestor[held[best]], 0
     for index in range(n_active):
         if ancestor[held[index]] == chosen:
             nodes[kept], scores[kept], held[kept] = nodes[index], scores[index], held[index]
@@ -115,7 +118,7 @@ def take_settled(tokens: np.ndarray, counters: np.ndarray, steps: np.ndarray) ->
     return count
 
 
-@allocating_kernel
+@kernel
 def advance(
     arcs: tuple,
     columns: np.ndarray,
@@ -126,6 +129,7 @@ def advance(
     reached: tuple,
     tokens: np.ndarray,
     counters: np.ndarray,
+    room: tuple,
     settled: np.ndarray,
 ) -> tuple:
     """Consume frames until they end, free tokens run short or no path survives.
@@ -134,8 +138,7 @@ def advance(
     """
     active_nodes, active_scores, active_tokens = active
     nodes, scores, links = reached
-    n_states = len(columns)
-    previous = np.empty_like(active_tokens)
+    n_states, previous = len(columns), room[0]
     frame, n_settled, offset = 0, 0, 0.0
     while frame < len(frames) and counters[N_FREE] >= n_states:
         n_previous = counters[N_ACTIVE]
@@ -169,7 +172,7 @@ def advance(
         counters[LAG] += 1
         _release(tokens, counters, previous[:n_previous])
         if counters[LAG] > max_lag and tokens[counters[ROOT], N_CHILDREN] > 1:
-            commit(active, tokens, counters, max_lag)
+            commit(active, tokens, counters, room, max_lag)
         n_settled += take_settled(tokens, counters, settled[n_settled:])
         offset += best
         frame += 1
