@@ -1,10 +1,11 @@
 """The recogniser's own speed, beside its peers in one run.
 
-python benchmarks/recognition_speed.py [frame] [training] [growth] [relearning] [memory]
+python benchmarks/recognition_speed.py [frame] [training] [growth] [relearning] [memory] [compiling]
 
 `training` needs the `benchmarks` extra.
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -14,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
-from corpora import first_signs, load_corpus
+from corpora import corpora_folder, first_signs, load_corpus
 
 from signtrellis.app.recognition.classify import classify_recording
 from signtrellis.app.recognition.decoder import Decoder
@@ -102,6 +103,23 @@ def relearning() -> None:
             print(f"relearning 30 takes, base {base}: {min(seconds(folder.retrain) for _ in range(3)):.2f} s")
 
 
+def compiling() -> None:
+    """What a command's first run takes beyond its second, with the landmarks already cached."""
+    words = corpora_folder() / "videos" / "asl-words"
+
+    def processor_seconds(*arguments: object, **variables: str) -> float:
+        command, before = [sys.executable, "-m", "signtrellis", *map(str, arguments)], os.times()
+        subprocess.run(command, check=True, capture_output=True, env=os.environ | variables)
+        after = os.times()
+        return after.children_user + after.children_system - before.children_user - before.children_system
+
+    processor_seconds("classify", words)
+    for name in ("classify", "transcribe"):
+        with tempfile.TemporaryDirectory() as empty:
+            first, second = (processor_seconds(name, words, NUMBA_CACHE_DIR=empty) for _ in range(2))
+        print(f"{name}: {first - second:.1f} s of compiling; the second run takes {second:.1f} s")
+
+
 def memory() -> None:
     decoder, now, sizes = Decoder(load_model("asl")), 0.0, []
     for minutes in (5, 60):
@@ -112,6 +130,6 @@ def memory() -> None:
 
 
 if __name__ == "__main__":
-    PARTS = {part.__name__: part for part in (memory, frame, growth, relearning, training)}
+    PARTS = {part.__name__: part for part in (memory, frame, compiling, growth, relearning, training)}
     for chosen in sys.argv[1:] or PARTS:
         PARTS[chosen]()

@@ -3,4 +3,4 @@
 from signtrellis import _jit  # pyright: ignore[reportMissingImports]
 
 kernel, inner, spliced = _jit.kernel, _jit.inner, _jit.spliced
-interpreted, is_interpreted = _jit.interpreted, _jit.is_interpreted
+is_interpreted = _jit.is_interpreted

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 
 from . import hand_features
-from ._jit import interpreted, is_interpreted, kernel
+from ._jit import is_interpreted, kernel
 
 DILATIONS = (1, 2, 2)
 """Each block reads a step, and those one and two of its dilations before it."""
@@ -30,8 +30,8 @@ class Encoder:
             if f"{name}_bias" in self.weights:  # `_multiply` reads a matrix column by column.
                 self.weights[name] = np.asfortranarray(self.weights[name])
         _, self.width = self.weights["output"].shape
-        with interpreted():  # NumPy checks the shapes, which a kernel would not.
-            self.embed(np.zeros((1, 1, hand_features.WIDTH), np.float32))
+        # Two steps go through NumPy, which checks the shapes. One would go through a kernel.
+        self.embed(np.zeros((2, 1, hand_features.WIDTH), np.float32))
 
     def embed(self, rows: np.ndarray, history: dict[int, np.ndarray] | None = None) -> np.ndarray:
         """(steps, views, width) embeddings of (steps, views, features) rows. Each view is its own sequence.
@@ -75,7 +75,8 @@ class Encoder:
     def _linear(self, name: str, inputs: np.ndarray, *, one_step: bool) -> np.ndarray:
         matrix = self.weights[name]
         if one_step:  # BLAS would take longer to rearrange the matrix than to multiply by it.
-            _multiply(inputs, matrix.T, outputs := np.empty((len(inputs), matrix.shape[1]), np.float32))
+            outputs = np.empty((len(inputs), matrix.shape[1]), np.float32)
+            _multiply(inputs, matrix.T, outputs)
         else:
             outputs = inputs @ matrix
         outputs += self.weights[f"{name}_bias"]

@@ -69,7 +69,7 @@ class Normaliser:
 
     def push(self, time: np.ndarray, hands: np.ndarray, face: np.ndarray) -> Trajectories:
         """Take (T,) times, (T, 2, 21, 3) hands and (T, 3) faces. Frames that don't advance are ignored."""
-        frames = np.empty((1 + len(time), 2, 21), complex)
+        frames = np.empty((1 + len(time), 2, 21), np.complex128)
         frames[0], frames.real[1:], frames.imag[1:] = self._latest_frame, hands[..., 0], hands[..., 1]
         steps = np.fromiter(self._steps(np.asarray(time, float).tolist(), frames), _STEP)
         points = np.full((len(steps), 2, 21), np.nan, complex)

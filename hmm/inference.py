@@ -85,7 +85,7 @@ def occupancy(log_likelihoods: ArrayLike, topology: Topology) -> np.ndarray:
 
     `forward_backward` is quicker, but takes several times as long to compile.
     """
-    if is_interpreted():
+    if is_interpreted():  # Nothing is compiled then.
         return forward_backward(log_likelihoods, topology, by_column=True).posteriors
     frames, columns = checked_frames(log_likelihoods, topology), topology.columns
     posteriors, counts = np.zeros(frames.shape), np.zeros(len(topology.all_log_weights))

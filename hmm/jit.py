@@ -20,7 +20,7 @@ interpreted, is_interpreted, on_compiling = _jit.interpreted, _jit.is_interprete
 kernel: _Decorator = partial(_jit.kernel, fastmath={"contract"})
 inner: _Decorator = partial(_jit.inner, fastmath={"contract"})
 allocating_kernel: _Decorator = partial(kernel, allocates=True)
-spliced = _jit.spliced
+spliced: _Decorator = _jit.spliced
 # With several callers, inlining by LLVM compiles sooner than splicing.
 inlined: _Decorator = partial(inner, forceinline=True)
 # May add up in any order, which lets a sum compile to SIMD.

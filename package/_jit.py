@@ -59,12 +59,11 @@ def kernel(function: Function, *, allocates: bool = False, **options: Any) -> Fu
 def inner(function: Function, *, compiled_as: Function | None = None, **options: Any) -> Function:
     """A function that kernels call, by its bare name. With `compiled_as`, compiled ones call that instead.
 
-    It can neither make nor return an array.
+    Unless it is `spliced` into a kernel that `allocates`, it can neither make nor return an array.
     """
     # Leaving out the Python wrapper shortens the first run.
-    _recipes[function] = _Recipe(
-        compiled_as or function, options | {"no_cpython_wrapper": True, "_nrt": False}
-    )
+    options |= {"no_cpython_wrapper": True, "_nrt": False}
+    _recipes[function] = _Recipe(compiled_as or function, options)
     return function
 
 

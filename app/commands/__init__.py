@@ -73,7 +73,8 @@ def main() -> None:
 
     New here? Run `signtrellis demo`, then `signtrellis teach hello`.
     """
-    # Searching every loaded library for garbage as the process ends would only delay the prompt.
+    # Searching every loaded library for garbage, as more are loaded or as the process ends, only wastes time.
+    gc.set_threshold(*gc.get_threshold()[:2], 100)
     atexit.register(gc.freeze)
     # Python gives None for a stream that was closed before it started.
     sys.stdout, sys.stderr = (it or open(os.devnull, "w") for it in (sys.stdout, sys.stderr))  # noqa: SIM115

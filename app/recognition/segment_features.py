@@ -156,21 +156,17 @@ def _along_the_path(vocabulary: SignModels, scores: SegmentScores, hypothesis: i
     own, durations = slice(first, first + len(states)), vocabulary.durations[states]
     frames = np.concatenate([scores.frames[:, hypothesis, own], scores.frames[:, hypothesis, -1:]], axis=1)
     posteriors = occupancy(frames, vocabulary.alone(chain))
-    path, permutations = (
-        posteriors.argmax(axis=1),
-        scores.by_permutation[:, hypothesis, :, own].argmax(axis=1),
-    )
+    permutations = scores.by_permutation[:, hypothesis, :, own].argmax(axis=1)
 
     prepared = np.ascontiguousarray(scores.prepared[:, hypothesis])
+    means, room = emission.means_of(states), np.empty((2, prepared.shape[2]))
     streams = [emission.spans[stream] for stream in LOCATION_STREAMS + HANDSHAPE_STREAMS]
     spans = np.array([(span.start, span.stop) for span in streams])
     shortest = config.duration_share * min(durations.sum(), config.duration_limit)
     travel = (1 - posteriors[:, -1]) @ movement(scores.rows[:, hypothesis])
     return (
         *_timing(frames, posteriors, durations, durations.sum()),
-        *_residuals(
-            prepared, permutations, path, emission.means_of(states), spans, np.empty((2, prepared.shape[2]))
-        ),
+        *_residuals(prepared, permutations, posteriors.argmax(axis=1), means, spans, room),
         np.log(max(shortest / len(frames), 1.0)),
         np.log(max((travel + 1) / (durations @ vocabulary.movement[states] + 1), 1.0)),
     )
