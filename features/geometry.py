@@ -36,7 +36,7 @@ def palm_centre(hand: np.ndarray) -> Any:
     total = 0j
     for point in PALM:
         total = total + hand[point]
-    return total / len(PALM)
+    return total * (1 / len(PALM))
 
 
 def is_resting(below_nose: Any, face_width: float, depth: float = REST_DEPTH) -> Any:

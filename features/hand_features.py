@@ -103,7 +103,7 @@ def hand_from(numbers: np.ndarray, size: float) -> np.ndarray:
 @inner
 def _rooted(vector: complex) -> complex:
     """The same direction with the square root of the length, so that small differences count too."""
-    return vector / np.sqrt(abs(vector) + 1e-3)
+    return vector * (1 / np.sqrt(abs(vector) + 1e-3))
 
 
 @inner
@@ -130,17 +130,18 @@ def _put_handshape(motion: np.ndarray, usual_size: float, row: np.ndarray) -> No
     palm, palm_velocity, palm_lead = palm_centre(hand), palm_centre(velocity), palm_centre(lead)
     own_size = hand_size(hand)
     size = np.sqrt(own_size * usual_size)
+    scale = 1 / size  # Complex division is slow to compile.
 
     at = 0
     for vector in (palm_velocity, palm_lead):
         at = _put(row, at, _rooted(vector))
     for bone in range(21):
         vector = hand[bone + 1] - hand[BONE_ROOTS[bone]] if bone < 20 else hand[5] - hand[17]
-        at = _put(row, at, vector / (abs(vector) + 0.05 * size))
+        at = _put(row, at, vector * (1 / (abs(vector) + 0.05 * size)))
     for tip in _TIPS:
-        at = _put(row, at, (hand[tip] - palm) / size)
-        at = _put(row, at, _rooted((velocity[tip] - palm_velocity) / size))
-        at = _put(row, at, _rooted((lead[tip] - palm_lead) / size))
+        at = _put(row, at, (hand[tip] - palm) * scale)
+        at = _put(row, at, _rooted((velocity[tip] - palm_velocity) * scale))
+        at = _put(row, at, _rooted((lead[tip] - palm_lead) * scale))
 
     # The two numbers that change sign in a mirror: which way the palm faces, and which way its path bends.
     turn = _rooted(palm_lead).conjugate() * _rooted(palm_velocity)
@@ -153,7 +154,7 @@ def _put_handshape(motion: np.ndarray, usual_size: float, row: np.ndarray) -> No
         at += 1
     finger_speed = 0.0
     for tip in _TIPS:
-        moved, outwards = (velocity[tip] - palm_velocity) / size, hand[tip] - hand[0]
+        moved, outwards = (velocity[tip] - palm_velocity) * scale, hand[tip] - hand[0]
         row[at] = _rooted((moved * outwards.conjugate()).real / (abs(outwards) + 1e-6) + 0j).real
         finger_speed += abs(moved) / len(_TIPS)
         at += 1

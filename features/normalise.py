@@ -1,7 +1,7 @@
 """Following the hands at a steady rate, in the signer's own frame of reference.
 
 Points are complex numbers, x + iy. Everything is causal: a step uses only the frames up to the
-first one at or after it.
+first one at or after it. Kernels multiply points by reciprocals, as complex division is slow to compile.
 """
 
 import math
@@ -147,7 +147,7 @@ def _update_anchor(state: np.void, sizes: np.ndarray, face: np.ndarray) -> float
     """Update the running nose and sizes, and return the unit of length."""
     if math.isfinite(face[0] + face[1]):
         state["face_count"] += state["face_count"] < _FACE_SPAN
-        state["nose"] += (complex(face[0], face[1]) - state["nose"]) / state["face_count"]
+        state["nose"] += (complex(face[0], face[1]) - state["nose"]) * (1 / state["face_count"])
         if face[2] > 0:
             span = state["face_count"] if state["face_width"] > 0 else 1.0
             state["face_width"] += (face[2] - state["face_width"]) / span
@@ -197,7 +197,7 @@ def _follow(
             continue
         unit = _update_anchor(state, own_sizes[step], faces[steps[step]["after"] - 1])
         _match_sides(state, points[step], own_sizes[step], unit)
-        sizes[step] = state["size"] / unit
+        sizes[step], scale = state["size"] / unit, 1 / unit
         for side in range(2):
             hand = points[step, side]
             age[side] += 1
@@ -207,9 +207,9 @@ def _follow(
             for point in range(21):
                 if age[side] > _MEMORY + 1:
                     last[side, point] = trail[side, point] = hand[point]
-                trail[side, point] += (hand[point] - trail[side, point]) / _TRAIL_SPAN
-                motion[step, side, 0, point] = (hand[point] - state["nose"]) / unit
-                motion[step, side, 1, point] = (hand[point] - last[side, point]) / (unit * age[side])
-                motion[step, side, 2, point] = (hand[point] - trail[side, point]) / unit
+                trail[side, point] += (hand[point] - trail[side, point]) * (1 / _TRAIL_SPAN)
+                motion[step, side, 0, point] = (hand[point] - state["nose"]) * scale
+                motion[step, side, 1, point] = (hand[point] - last[side, point]) * (scale / age[side])
+                motion[step, side, 2, point] = (hand[point] - trail[side, point]) * scale
                 last[side, point] = hand[point]
             age[side] = 0
