@@ -5,12 +5,11 @@ steps, never later ones. `pretraining/` has the same network in PyTorch, and tra
 """
 
 from collections.abc import Mapping
-from functools import partial
 
 import numpy as np
 
 from . import hand_features
-from ._jit import is_interpreted, kernel
+from ._jit import FEW_ROWS, product_for
 
 DILATIONS = (1, 2, 2)
 """Each block reads a step, and those one and two of its dilations before it."""
@@ -27,11 +26,10 @@ class Encoder:
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
         self.weights = {name: np.asarray(it, np.float32) for name, it in sorted(weights.items())}
         for name in self.weights:
-            if f"{name}_bias" in self.weights:  # `_multiply` reads a matrix column by column.
+            if f"{name}_bias" in self.weights:  # Products read a matrix column by column.
                 self.weights[name] = np.asfortranarray(self.weights[name])
         _, self.width = self.weights["output"].shape
-        # Two steps go through NumPy, which checks the shapes. One would go through a kernel.
-        self.embed(np.zeros((2, 1, hand_features.WIDTH), np.float32))
+        self.embed(np.zeros((FEW_ROWS + 1, 1, hand_features.WIDTH), np.float32))  # Fewer would load Numba.
 
     def embed(self, rows: np.ndarray, history: dict[int, np.ndarray] | None = None) -> np.ndarray:
         """(steps, views, width) embeddings of (steps, views, features) rows. Each view is its own sequence.
@@ -40,7 +38,13 @@ class Encoder:
         pass the same `history` each time; it starts empty.
         """
         weights, history = self.weights, {} if history is None else history
-        linear = partial(self._linear, one_step=len(rows) == 1 and not is_interpreted())
+        product = product_for(rows.shape[0] * rows.shape[1])
+
+        def linear(name: str, inputs: np.ndarray) -> np.ndarray:
+            outputs = product(inputs, weights[name].T)
+            outputs += weights[f"{name}_bias"]
+            return outputs
+
         hands = rows.take(_HAND_COLUMNS, axis=2)
         raised = np.isfinite(hands[..., 0])
         shown, both = raised[..., 0] | raised[..., 1], raised[..., :1] & raised[..., 1:]
@@ -71,31 +75,6 @@ class Encoder:
         embeddings = np.zeros((*shown.shape, self.width), np.float32)
         embeddings[shown] = output / (np.sqrt(_sums(output * output)) + 1e-12)
         return embeddings
-
-    def _linear(self, name: str, inputs: np.ndarray, *, one_step: bool) -> np.ndarray:
-        matrix = self.weights[name]
-        if one_step:  # BLAS would take longer to rearrange the matrix than to multiply by it.
-            outputs = np.empty((len(inputs), matrix.shape[1]), np.float32)
-            _multiply(inputs, matrix.T, outputs)
-        else:
-            outputs = inputs @ matrix
-        outputs += self.weights[f"{name}_bias"]
-        return outputs
-
-
-@partial(kernel, fastmath={"contract", "reassoc"})
-def _multiply(rows: np.ndarray, columns: np.ndarray, products: np.ndarray) -> None:
-    """`rows @ columns.T`, four rows at a time."""
-    last = len(rows) - 1
-    for a in range(0, len(rows), 4):
-        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
-        for column in range(len(columns)):
-            p = q = r = s = np.float32(0)
-            for k in range(columns.shape[1]):
-                weight = columns[column, k]
-                p, q = p + weight * rows[a, k], q + weight * rows[b, k]
-                r, s = r + weight * rows[c, k], s + weight * rows[d, k]
-            products[a, column], products[b, column], products[c, column], products[d, column] = p, q, r, s
 
 
 def _silu(values: np.ndarray) -> np.ndarray:

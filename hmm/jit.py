@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from signtrellis import _jit  # pyright: ignore[reportMissingImports]
+from signtrellis import _jit, _products  # pyright: ignore[reportMissingImports]
 
 _Decorator = Callable[..., Callable[..., Any]]
 
 interpreted, is_interpreted, on_compiling = _jit.interpreted, _jit.is_interpreted, _jit.on_compiling
+product_for = _products.product_for
 
 # Full fast-math would assume that nothing is infinite, and minus infinity is what forbids a path.
 kernel: _Decorator = partial(_jit.kernel, fastmath={"contract"})

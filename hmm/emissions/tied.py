@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ..jit import inlined, kernel, lanes, larger, over_lanes, smaller
+from ..jit import inlined, kernel, lanes, larger, over_lanes, product_for, smaller
 from .config import EmissionConfig
 from .lda import Lda, Moments, fit_lda, moments_of
 from .statistics import Accumulator, SufficientStatistics, blocks
@@ -142,16 +142,17 @@ class TiedCovarianceEmission:
             for permutation, (order, signs) in enumerate(zip(layout.orders, layout.signs, strict=True)):
                 matrix[order[stream], permutation, span] = signs[stream, None] * prior.lda.matrix
                 witness[permutation, span] = order[stream.start]
-        return matrix.reshape(layout.width, -1), offset, witness
+        return matrix.reshape(layout.width, -1).T.copy(), offset, witness
 
     def prepare(self, observations: np.ndarray, previous: np.ndarray | None = None) -> np.ndarray:
         """(frames, permutations, directions) the streams projected, NaN where missing; then the embedding."""
         matrix, offset, witness = self._projection
         layout, width = self.statistics.layout, len(offset)
         prepared = np.empty((len(observations), len(witness), width + layout.embedding_width), np.float32)
+        product = product_for(len(observations))
         for block in blocks(len(observations)):
             missing = np.isnan(rows := observations[block, : layout.width])
-            streams = (np.where(missing, 0, rows) @ matrix).reshape(len(rows), *witness.shape) - offset
+            streams = product(np.where(missing, 0, rows), matrix).reshape(len(rows), *witness.shape) - offset
             prepared[block, :, :width] = np.where(missing.take(witness, axis=1), np.nan, streams)
             prepared[block, :, width:] = layout.embeddings(observations[block])
         return prepared
@@ -163,18 +164,18 @@ class TiedCovarianceEmission:
         totals = np.zeros((len(flat), n_columns), np.float32)
         background = n_columns - 1 if columns is None or columns[-1] == len(self.words) else -1
         costs = config.max_stream_cost if config.heavy_tails else np.inf, float(config.outlier_cost)
-        room = np.empty(n_columns), np.empty(n_columns, np.uint32)
+        product, room = product_for(len(flat)), (np.empty(n_columns), np.empty(n_columns, np.uint32))
         for span, model, prior in zip(self.spans, self.streams, self.stream_priors, strict=True):
             present = np.isfinite(flat[:, span.start])
             points, means, terms = flat[present, span], model.means, model.terms
             if columns is not None:
                 means, terms = means.take(columns, axis=0), terms.take(columns, axis=1)
             table = _log_density_table(points.shape[1], config.heavy_tails, config.tail_degrees)
-            arguments = points, points @ means.T, terms, prior.lda.variances, table, *costs, background
+            arguments = points, product(points, means), terms, prior.lda.variances, table, *costs, background
             _add_stream(totals, present, *arguments, *room)
         totals *= config.stream_weight
         if (embeddings := config.embedding_precision * flat[:, self.spans[-1].stop :]).size:
-            totals += embeddings @ (self.directions if columns is None else self.directions[columns]).T
+            totals += product(embeddings, self.directions if columns is None else self.directions[columns])
             states = totals if background < 0 else totals[:, :background]
             states -= config.background_cosine * np.linalg.norm(embeddings, axis=1, keepdims=True)
         totals = totals.reshape(*prepared.shape[:2], n_columns)
