@@ -40,6 +40,7 @@ class TrackerConfig:
 
     # Following a hand.
     least_presence: float = 0.5
+    sure_presence: float = 0.75
     lost_hand_seconds: float = 0.5  # For how long a hand that comes back keeps its side.
     smooth_flow: FlowLimit = FlowLimit(0.085, travel=0.15, bending=0.05, mismatch=12, worst_mismatch=30)
     held_flow: FlowLimit = FlowLimit(0.15, travel=0.08, bending=0.02, mismatch=7, worst_mismatch=14)
@@ -49,10 +50,7 @@ class TrackerConfig:
     jump_penalty: float = 6.0  # Added to a match's relative cost, per squared ROI side from the prediction.
     worst_aim: float = 0.2  # ROI sides. An ROI further off centre distorts the landmarks.
     hopeless_presence: float = 0.1  # Below this, a second look from where the first one points is no use.
-    blurring_step: float = 0.15  # ROI sides a frame. A faster hand is blurred, and gets the lite network.
-    moving_step: float = 0.05  # So does one faster than this,
-    sure_presence: float = 0.75  # if its presence was at least this,
-    sharp_side: float = 100  # and its ROI is at least this many pixels wide.
+    blurring_step: float = 0.15  # ROI sides a frame. A faster hand is blurred, so flow does not follow it.
     leaving_seconds: float = 0.13  # A hand lost this soon before it would leave the picture is not sought.
 
     # Hands that touch, and finding one by its arm. Periods are in seconds, and lengthen while looks fail.

@@ -168,7 +168,7 @@ class Hands:
                 continue
             if any(palm.belongs_to(track.hand) for track in self.tracks + self._other_hands):
                 continue
-            hand = self._networks.hand(pyramid, palm.roi, lite=self._signer.rests(palm.roi))
+            hand = self._networks.hand(pyramid, palm.roi)
             self._adopt(hand, pyramid, time, config.faint_palm_presence if faint else config.least_presence)
         self._searched, self._search_time = pyramid.thumbnail, time
         self._known_then, self._stirring = self.raised, []

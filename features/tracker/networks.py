@@ -11,6 +11,7 @@ from ..io.opencv import cv2
 from . import weights
 from .editing import with_first_outputs, with_input_side
 from .light import brightened, denoised, is_dim
+from .quantisation import hand_activations, quantised
 from .roi import ImagePyramid, Roi
 from .runtime import TfliteModel
 
@@ -21,7 +22,6 @@ _SIDES = {
     weights.FACE: 192,
     weights.NEAR_FACE: 128,
     weights.HAND: 224,
-    weights.LITE_HAND: 224,
     weights.POSE: 256,
     weights.RECROP: 256,
 }
@@ -156,15 +156,15 @@ class Networks:
         found = self._detect(weights.NEAR_FACE if near else weights.FACE, pyramid, roi, least_score)
         return [Face(points[2], math.dist(points[4], points[5]), score) for _, points, score in found]
 
-    def hand(self, pyramid: ImagePyramid, roi: Roi, *, lite: bool = False, hide: Hand | None = None) -> Hand:
-        """With `lite`, by a network half the cost and less exact. The hand to `hide` is painted over."""
+    def hand(self, pyramid: ImagePyramid, roi: Roi, *, hide: Hand | None = None) -> Hand:
+        """The hand to `hide` is painted over."""
         side = _SIDES[weights.HAND]
         picture = pyramid.cut(roi, side, extend=True)
         dim = is_dim(picture)
         picture = denoised(brightened(picture), side / roi.side) if dim else brightened(picture)
         if hide:
             _paint_over(picture, roi, hide)
-        network = self._network(weights.LITE_HAND if lite and not dim else weights.HAND)
+        network = self._network(weights.HAND)
         points, presence, rightness, metres = network(picture)
         points = points.reshape(21, 3) / side
         if dim:  # The network errs differently in a mirror, so the mean of the two is nearer.
@@ -203,6 +203,8 @@ class Networks:
             network = self._weights.pop(name)
             if name == _SMALL_PALM:
                 network = with_input_side(network, _SIDES[name])
+            if name == weights.HAND:
+                network = quantised(network, hand_activations())
             if name in _OUTPUTS_READ:
                 network = with_first_outputs(network, _OUTPUTS_READ[name])
             self._loaded[name] = TfliteModel(network, _SIDES[name])

@@ -1,7 +1,12 @@
-"""Running one of MediaPipe's networks by itself: in MediaPipe, or in LiteRT where that has no wheel."""
+"""Running one of MediaPipe's networks by itself.
 
+MediaPipe's `HandLandmarker` decides when to search for palms and where to look for each hand, and that is where
+its time goes. So the networks run in LiteRT, the engine inside MediaPipe, or where LiteRT has no wheel, in MediaPipe.
+"""
+
+from importlib import import_module
 from importlib.util import find_spec
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -23,7 +28,7 @@ class TfliteModel:
     def __init__(self, weights: bytes, side: int) -> None:
         self.side = side
         with native_logs_hidden():
-            self._backend = _load(weights)
+            self._backend: Backend = _runtime().Network(weights)
             # MediaPipe logs from its own threads until the first picture has gone through.
             self._backend(np.zeros((side, side, 3), np.uint8))
 
@@ -35,16 +40,17 @@ class TfliteModel:
         self._backend.close()
 
 
-def _load(weights: bytes) -> Backend:
-    """The markers in pyproject.toml install one of the two runtimes."""
+def schema() -> Any:
+    """The classes of TensorFlow Lite's `schema.fbs`, which come with each runtime."""
+    return _runtime().schema
+
+
+def _runtime() -> Any:
+    """The markers in pyproject.toml install LiteRT wherever it has a wheel."""
     try:
-        if not find_spec("mediapipe"):
-            from .litert_runtime import LiteRtNetwork
-
-            return LiteRtNetwork(weights)
-        from .mediapipe_runtime import MediaPipeNetwork
-
-        return MediaPipeNetwork(weights)
+        return import_module(
+            ".litert_runtime" if find_spec("ai_edge_litert") else ".mediapipe_runtime", __package__
+        )
     except ImportError as error:
         raise SigntrellisError(
             f"The tracker can't be loaded ({error}). Install signtrellis again."

@@ -56,16 +56,13 @@ class HandTrack:
             return time - self._measured_time < config.guess_seconds
         aim = start.moved(shift)
         step = math.dist(aim.centre, self.roi.centre) / aim.side
-        # The lite network is the first to fail on a poor picture of a hand.
-        plain = self._measured.presence >= config.sure_presence and aim.side >= config.sharp_side
-        lite = resting or step > (config.moving_step if plain else config.blurring_step)
         other = other if other and touches(aim, other.roi, config) else None
 
         def is_good(hand: Hand) -> bool:
             mistaken = self._is_other_hand(hand) or (other and same_hand(hand, other))
             return hand.presence >= config.least_presence and not mistaken
 
-        hand = networks.hand(pyramid, aim, lite=lite, hide=other if self.behind else None)
+        hand = networks.hand(pyramid, aim, hide=other if self.behind else None)
         missed = math.dist(hand.roi.centre, aim.centre) > config.worst_aim * aim.side
         if other and not is_good(hand):
             # The other way is tried at once if the hand has just gone, and otherwise on the next frame.
@@ -73,7 +70,7 @@ class HandTrack:
             if self.seen == self._measured_time:
                 hand = networks.hand(pyramid, aim, hide=other if self.behind else None)
         elif not resting and (missed or not is_good(hand)) and hand.presence > config.hopeless_presence:
-            again = networks.hand(pyramid, hand.roi, lite=is_good(hand), hide=other if self.behind else None)
+            again = networks.hand(pyramid, hand.roi, hide=other if self.behind else None)
             hand = max(again, hand, key=lambda one: (is_good(one), one.presence))
         self.behind &= other is not None
         self._covered = not is_good(hand)

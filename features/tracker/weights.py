@@ -22,7 +22,6 @@ _WHEEL_SHA256 = "05dc4a9e593655a79558d05d6227d31018c2537a4bd3362b51e230cf22aecfe
 _NO_INSTALL_RULES = {"PIP_CONSTRAINT": os.devnull, "PIP_REQUIREMENT": os.devnull, "PIP_REQUIRE_HASHES": "0"}
 PALM = "palm_detection_full.tflite"
 HAND = "hand_landmark_full.tflite"
-LITE_HAND = "hand_landmark_lite.tflite"
 FACE = "face_detection_full_range_sparse.tflite"
 NEAR_FACE = "face_detection_short_range.tflite"
 POSE = "pose_landmark_full.tflite"
@@ -33,7 +32,6 @@ SHA256 = {
     HAND: "11c272b891e1a99ab034208e23937a8008388cf11ed2a9d776ed3d01d0ba00e3",
     FACE: "2c3728e6da56f21e21a320433396fb06d40d9088f2247c05e5635a688d45dfe1",
     NEAR_FACE: "bbff11cebd1eb27a1e004cae0b0e63ec8c551cbf34a4451148b4908b8db3eca8",
-    LITE_HAND: "048edd3645c9bf7397d19a9f6e3a42957d6e414c9bea6598030a2e9b624156e6",
     POSE: "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
     RECROP: "67d996ce96f9d36fe17d2693022c6da93168026ab2f028f9e2365398d8ac7d5d",
 }
