@@ -115,6 +115,6 @@ class TrackerConfig:
 
     # Which hands are the signer's. Nearness is a hand's size over its size at the face's distance.
     reach: float = 5.5  # Face widths from the shoulders.
-    least_nearness: float = 0.6
-    usual_nearness: float = 1.5
-    most_nearness: float = 4.5  # A nearer hand is a close-up.
+    least_nearness: float = 0.55
+    usual_nearness: float = 1.3
+    most_nearness: float = 4.0  # A nearer hand is a close-up.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..geometry import hand_sizes
 from ..io.opencv import cv2
 from . import weights
 from .editing import with_first_outputs, with_input_side
@@ -42,6 +43,7 @@ _BONES = [[0, *range(base, base + 4)] for base in (1, 5, 9, 13, 17)] + [[2, 5, 9
 _SAME_OBJECT_OVERLAP = 0.3
 _MOST_DETECTIONS = 6
 _SAME_PALM = 0.13
+_HAND_METRES = 0.09  # From the wrist to the middle knuckle.
 # The wrist and the two lowest joints of each finger: steadier than the tips.
 _STEADY_POINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
 
@@ -165,7 +167,7 @@ class Networks:
         if hide:
             _paint_over(picture, roi, hide)
         network = self._network(weights.HAND)
-        points, presence, rightness, metres = network(picture)
+        points, presence, rightness, _ = network(picture)
         points = points.reshape(21, 3) / side
         if dim:  # The network errs differently in a mirror, so the mean of the two is nearer.
             mirrored, also_present, leftness, _ = network(cv2.flip(picture, 1))
@@ -174,7 +176,8 @@ class Networks:
         flat = roi.to_frame(points[:, :2])
         # The network's depth is in units 0.4 times those of x and y.
         depth = points[:, 2] * roi.side / 0.4
-        scale = max(_spread(flat), 1e-6) / max(_spread(metres.reshape(21, 3)[:, :2]), 1e-6)
+        # The network's own metric landmarks can shrink to a quarter for a hand seen edge on.
+        scale = max(float(hand_sizes(flat)), 1e-6) / _HAND_METRES
         return Hand(np.column_stack([flat, depth]), float(presence[0]), float(rightness[0]), scale)
 
     def arms(self, pyramid: ImagePyramid, face: Face) -> list[Arm]:
@@ -259,7 +262,3 @@ def _cell_centres(cells: int, per_cell: int) -> np.ndarray:
 
 def _angle_to_upright(direction: np.ndarray) -> float:
     return math.atan2(direction[0], -direction[1])
-
-
-def _spread(points: np.ndarray) -> float:
-    return float(np.linalg.norm(points - points.mean(axis=0)))
