@@ -40,7 +40,7 @@ class OtherArm:
         self._networks, self._signer, self._config = networks, signer, config
         self._when_down: np.ndarray | None = None
         self._look_time = -math.inf
-        self._repeats = 0
+        self._repeats = self._first_looks = 0
         self._is_up = False
         self._arms: list[Arm] = []
         self._arms_time = -math.inf
@@ -51,7 +51,9 @@ class OtherArm:
         """Take each frame's raised hands."""
         if len(raised) != 1:
             self._repeats, self._is_up = 0, bool(raised)
-        if not raised and self._when_down is None:
+        if raised:
+            self._first_looks = 0
+        elif self._when_down is None:
             self._when_down = pyramid.thumbnail
         if len(raised) == 2 and touches(raised[0].roi, raised[1].roi, self._config):
             return
@@ -95,24 +97,30 @@ class OtherArm:
                 return track
         return None
 
-    def first_leads(self, pyramid: ImagePyramid, time: float) -> Iterator[Lead]:
-        """Measurements of the hands of any raised arms, for a picture too poor for the palm detector."""
-        networks, face = self._networks, self._signer.face
-        if face and time - self._look_time >= self._config.arm_periods[0]:
-            self._look_time = time
-            for arm in self._seen_arms(pyramid, time, face):
-                if self._is_raised(arm, pyramid):
-                    hand = networks.hand(pyramid, networks.aim(pyramid, arm.roi))
-                    yield Lead(hand, arm.is_right, self._config.arm_presence)
-                    # The pose can't tell the size or the direction of a hand that points at the camera.
-                    if self._config.always_ask_arms and hand.presence < self._config.arm_presence:
-                        upright = Roi.at(arm.roi.centre, _USUAL_HAND_ROI * face.width)
-                        yield Lead(networks.hand(pyramid, upright), arm.is_right, self._config.least_presence)
+    def first_leads(self, pyramid: ImagePyramid, time: float, *, dim: bool) -> Iterator[Lead]:
+        """Measurements of the hands of any raised arms, for a picture too poor for the palm detector.
+
+        Looks that find no hand become rarer, but not in a `dim` picture, where little else finds one.
+        """
+        config, networks, face = self._config, self._networks, self._signer.face
+        period = _period(config.first_arm_periods, self._first_looks)
+        if not face or time - self._arms_time < (min(period, config.arm_periods[0]) if dim else period):
+            return
+        self._first_looks += 1
+        for arm in self._seen_arms(pyramid, time, face):
+            if self._is_raised(arm, pyramid):
+                hand = networks.hand(pyramid, networks.aim(pyramid, arm.roi))
+                sure = arm.visibility >= config.sure_visibility
+                yield Lead(hand, arm.is_right, config.lone_arm_presence if sure else config.arm_presence)
+                # The pose can't tell the size or the direction of a hand that points at the camera.
+                if config.always_ask_arms and hand.presence < config.arm_presence:
+                    upright = Roi.at(arm.roi.centre, _USUAL_HAND_ROI * face.width)
+                    yield Lead(networks.hand(pyramid, upright), arm.is_right, config.least_presence)
 
     def _look(self, pyramid: ImagePyramid, time: float, face: Face, known: HandTrack) -> Arm | None:
         """The arm that is not `known`'s, if a look is due and its hand is raised within the picture."""
         periods = self._config.arm_periods if self._is_up else self._config.lowered_arm_periods
-        if time - self._look_time < periods[min(self._repeats, len(periods) - 1)]:
+        if time - self._look_time < _period(periods, self._repeats):
             return None
         unsure = abs(known.evidence) < self._config.unsure_evidence
         if not (self._is_up or unsure or self._has_moved(pyramid, face, known)):
@@ -147,6 +155,10 @@ class OtherArm:
         """An arm that is only guessed at tends to lie along the other, with its elbow on the wrong side."""
         outwards = (arm.elbow[0] - face.nose[0]) * (-1 if arm.is_right else 1)
         return arm.visibility >= self._config.sure_visibility and outwards > face.width / 2
+
+
+def _period(periods: tuple[float, ...], failures: int) -> float:
+    return periods[min(failures, len(periods) - 1)]
 
 
 def _at_end_of(arm: Arm, hand: Hand, config: TrackerConfig) -> Hand:

@@ -40,6 +40,7 @@ class TrackerConfig:
 
     # Following a hand.
     least_presence: float = 0.5
+    kept_presence: float = 0.3  # Enough for a hand that is already followed.
     sure_presence: float = 0.75
     lost_hand_seconds: float = 0.5  # For how long a hand that comes back keeps its side.
     smooth_flow: FlowLimit = FlowLimit(0.085, travel=0.15, bending=0.05, mismatch=12, worst_mismatch=30)
@@ -58,6 +59,7 @@ class TrackerConfig:
     covered_seconds: float = 0.45  # For how long a hand that the other hides keeps its last shape.
     arm_change: float = 0.12  # The share of the picture around an arm whose change earns a look at the pose.
     arm_periods: tuple[float, ...] = (0.12, 0.12, 0.25, 0.5, 1.0)
+    first_arm_periods: tuple[float, ...] = (0.05, 0.05, 0.05, 0.05, 0.12, 0.12, 0.12, 0.25, 0.25, 0.5)
     lowered_arm_periods: tuple[float, ...] = (0.25, 0.5, 1.0)
     watched_search_period: float = 1.0  # Replaces `slow_search_period` while the other arm is watched.
     least_visibility: float = 0.7  # Of a wrist.
@@ -65,7 +67,8 @@ class TrackerConfig:
     shape_seconds: float = 2.0  # For how long the shape in which that hand was last seen stands in for it.
     guess_seconds: float = 0.25  # After this, the arm of such a hand is looked at again.
     arm_presence: float = 0.4  # Enough for a hand at the end of a raised arm.
-    always_ask_arms: bool = False  # Wherever no palm is found, and not only in the dark.
+    lone_arm_presence: float = 0.2  # The same with no other hand up to mistake for it, and a sure wrist.
+    always_ask_arms: bool = False  # Wherever no palm is found, and not only where one is faint or dim.
     slip_rightness: float = 0.6  # A measurement whose rightness changes by this,
     slip_turn: float = 0.7  # and which has turned by this many radians, is of the other hand.
     same_fingers: float = 0.08  # ROI sides. Fingers this near the other hand's joints may be that hand's.

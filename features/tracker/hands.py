@@ -58,8 +58,8 @@ class Hands:
             # A small face may be a bystander's behind a close-up hand, which need not move to be found.
             if self._searches == 1 and not (self.tracks or faces) and self._is_far_off(pyramid):
                 self._search(pyramid, time)
-            if (self._dim or self._config.always_ask_arms) and not self.raised:
-                self._follow_up(self._other_arm.first_leads(pyramid, time), pyramid, time)
+            if (self._nearly_found or self._dim or self._config.always_ask_arms) and not self.raised:
+                self._follow_up(self._other_arm.first_leads(pyramid, time, dim=self._dim), pyramid, time)
         if len(self.tracks) == 2 and (misread := self._other_arm.misread(self.tracks, pyramid, time)):
             self.tracks.remove(misread)
         if len(self.tracks) == len(self.raised) == 1:

@@ -43,6 +43,7 @@ _BONES = [[0, *range(base, base + 4)] for base in (1, 5, 9, 13, 17)] + [[2, 5, 9
 _SAME_OBJECT_OVERLAP = 0.3
 _MOST_DETECTIONS = 6
 _SAME_PALM = 0.13
+_DOUBTFUL = (0.1, 0.6)  # Presences that noise or compression may have lowered.
 _HAND_METRES = 0.09  # From the wrist to the middle knuckle.
 # The wrist and the two lowest joints of each finger: steadier than the tips.
 _STEADY_POINTS = [0, 1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18]
@@ -159,26 +160,23 @@ class Networks:
         return [Face(points[2], math.dist(points[4], points[5]), score) for _, points, score in found]
 
     def hand(self, pyramid: ImagePyramid, roi: Roi, *, hide: Hand | None = None) -> Hand:
-        """The hand to `hide` is painted over."""
-        side = _SIDES[weights.HAND]
-        picture = pyramid.cut(roi, side, extend=True)
-        dim = is_dim(picture)
-        picture = denoised(brightened(picture), side / roi.side) if dim else brightened(picture)
+        """The hand to `hide` is painted over. A dim or doubtful hand takes two or three times as long."""
+        side, network = _SIDES[weights.HAND], self._network(weights.HAND)
+        cut = pyramid.cut(roi, side, extend=True)
+        picture, found = brightened(cut), []
         if hide:
             _paint_over(picture, roi, hide)
-        network = self._network(weights.HAND)
-        points, presence, rightness, _ = network(picture)
-        points = points.reshape(21, 3) / side
-        if dim:  # The network errs differently in a mirror, so the mean of the two is nearer.
-            mirrored, also_present, leftness, _ = network(cv2.flip(picture, 1))
-            points = (points + mirrored.reshape(21, 3) / (-side, side, side) + (1, 0, 0)) / 2
-            presence, rightness = (presence + also_present) / 2, (rightness + 1 - leftness) / 2
-        flat = roi.to_frame(points[:, :2])
-        # The network's depth is in units 0.4 times those of x and y.
-        depth = points[:, 2] * roi.side / 0.4
-        # The network's own metric landmarks can shrink to a quarter for a hand seen edge on.
-        scale = max(float(hand_sizes(flat)), 1e-6) / _HAND_METRES
-        return Hand(np.column_stack([flat, depth]), float(presence[0]), float(rightness[0]), scale)
+        if not is_dim(cut):
+            found.append(_hand_in(roi, *network(picture)[:3]))
+        if not found or _DOUBTFUL[0] < found[0].presence < _DOUBTFUL[1]:
+            smooth = denoised(picture, side / roi.side)
+            points, presence, rightness, _ = network(smooth)
+            # The network errs differently in a mirror, so the mean of the two is nearer.
+            mirrored, also_present, leftness, _ = network(cv2.flip(smooth, 1))
+            unmirrored = (mirrored.reshape(21, 3) * (-1, 1, 1) + (side, 0, 0)).ravel()
+            means = (points + unmirrored) / 2, (presence + also_present) / 2, (rightness + 1 - leftness) / 2
+            found.append(_hand_in(roi, *means))
+        return max(found, key=lambda hand: hand.presence)
 
     def arms(self, pyramid: ImagePyramid, face: Face) -> list[Arm]:
         """The right and the left arm below a face, by BlazePose (Bazarevsky et al., 2020). Or none."""
@@ -237,6 +235,17 @@ class Networks:
             box = Roi(mean[0, 0], mean[0, 1], float(shares @ sides[group]))
             detections.append(_ScoredBox(box, mean[2:], float(scores[group[0]])))
         return detections
+
+
+def _hand_in(roi: Roi, points: np.ndarray, presence: np.ndarray, rightness: np.ndarray) -> Hand:
+    """From the hand network's outputs."""
+    points = points.reshape(21, 3) / _SIDES[weights.HAND]
+    flat = roi.to_frame(points[:, :2])
+    # The network's depth is in units 0.4 times those of x and y.
+    depth = points[:, 2] * roi.side / 0.4
+    # Its own metric landmarks can shrink to a quarter for a hand seen edge on.
+    scale = max(float(hand_sizes(flat)), 1e-6) / _HAND_METRES
+    return Hand(np.column_stack([flat, depth]), float(presence[0]), float(rightness[0]), scale)
 
 
 def _paint_over(picture: np.ndarray, roi: Roi, hand: Hand) -> None:

@@ -60,7 +60,7 @@ class HandTrack:
 
         def is_good(hand: Hand) -> bool:
             mistaken = self._is_other_hand(hand) or (other and same_hand(hand, other))
-            return hand.presence >= config.least_presence and not mistaken
+            return hand.presence >= config.kept_presence and not mistaken
 
         hand = networks.hand(pyramid, aim, hide=other if self.behind else None)
         missed = math.dist(hand.roi.centre, aim.centre) > config.worst_aim * aim.side
