@@ -38,7 +38,7 @@ from drawn_hand import write_video
 FPS, SIZE = 30, (640, 480)
 SENSOR_NOISE = 3
 LIVE_SECONDS = 20
-PHONE_CLIPS = 4
+PHONE_CLIPS, PHONE_REPEATS = 4, 6  # Ten seconds, and a minute.
 # Phones record at a fixed rate, in bits a second, with few B-frames.
 PHONES = {"4k": ((3840, 2160), 40e6), "1080p": ((1920, 1080), 15e6)}
 USUAL_ROWS = ("folder", "long", "signing", "still", "4k", "1080p", "clip", "first", "memory")
@@ -153,23 +153,31 @@ class Benchmark:
     def phone_row(self, kind: str) -> str:
         size, rate = PHONES[kind]
 
-        def enlarged(video: Path) -> Path:
-            pictures = (cv2.resize(frame.image[40:400], size) for frame in read_frames(video))
-            path = self.scratch / kind / f"{video.stem}.mp4"
+        def enlarged(name: str, *videos: Path) -> Path:
+            frames = chain.from_iterable(map(read_frames, videos))
+            pictures = (cv2.resize(frame.image[40:400], size) for frame in frames)
+            path = self.scratch / kind / f"{name}.mp4"
             return write_video(path, pictures, fps=FPS, preset="superfast", b=f"{rate:.0f}", bf="1")
 
-        videos = [enlarged(video) for video in self.words[:PHONE_CLIPS]]
-        return self.classify_row(f"{len(videos)} videos in {kind.replace('k', 'K')}", videos, "2.5x")
+        words, title = self.words[:PHONE_CLIPS], kind.replace("k", "K")
+        clips = [enlarged(video.stem, video) for video in words]
+        return "\n".join(
+            [
+                self.classify_row(f"{len(clips)} clips in {title}", clips, "2.5x"),
+                self.long_row(f"a minute in {title}", enlarged("all", *words), PHONE_REPEATS, "2.5x"),
+            ]
+        )
+
+    def long_row(self, work: str, part: Path, times: int, target: str) -> str:
+        video = repeat(part, times)
+        peer = stock(video).wall if self.whole else stock(part).wall * times
+        return row(f"`transcribe`, {work}", peer, self.ours("transcribe", video).wall, "s", target)
 
     def row_folder(self) -> str:
         return self.classify_row(f"{len(self.colours)} videos", self.colours, "7x")
 
     def row_long(self) -> str:
-        video = repeat(self.minute, self.minutes)
-        peer = stock(video).wall if self.whole else stock(self.minute).wall * self.minutes
-        return row(
-            f"`transcribe`, {self.minutes} minutes", peer, self.ours("transcribe", video).wall, "s", "7x"
-        )
+        return self.long_row(f"{self.minutes} minutes", self.minute, self.minutes, "7x")
 
     def row_signing(self) -> str:
         return self.live_row("signing", self.minute, 60, "3.5x")
@@ -190,10 +198,10 @@ class Benchmark:
         return row("`classify`, one new clip", peer, ours, "s", "1.5x")
 
     def row_first(self) -> str:
-        usual = self.ours("classify", self.words[0]).wall
-        first = self.ours("classify", self.words[0], NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=self.scratch)).wall
+        usual = self.ours("classify", *self.words).wall
+        first = self.ours("classify", *self.words, NUMBA_CACHE_DIR=tempfile.mkdtemp(dir=self.scratch)).wall
         times = f"{first:.1f} s, {first - usual:.1f} s of it compiling"
-        return f"| first `classify` after installing | | {times} | | 4 s |"
+        return f"| first `classify` of {len(self.words)} clips after installing | | {times} | | 4 s |"
 
     def row_thousand(self) -> str:
         nine, folder = self.colours[::10], self.scratch / "thousand"
@@ -227,7 +235,7 @@ def main(
         benchmark = Benchmark(Path(scratch), model, minutes, memory_minutes, whole, window)
         # Kernels are compiled once for each installation, not for each run.
         for command in ("classify", "transcribe"):
-            benchmark.ours(command, benchmark.words[0])
+            benchmark.ours(command, *benchmark.words)
         print("| work | stock loop | signtrellis | ratio | target |\n|---|---|---|---|---|")
         for name in rows or USUAL_ROWS:
             print(getattr(benchmark, f"row_{name}")(), flush=True)

@@ -6,7 +6,6 @@ The pictures are drawn, so no recording of a person goes into the result. Needs 
 """
 
 import numpy as np
-from tests.drawn_hand import draw_hand
 
 from signtrellis.features.io.archive import write_arrays
 from signtrellis.features.io.opencv import cv2
@@ -14,6 +13,7 @@ from signtrellis.features.tracker import weights
 from signtrellis.features.tracker.graph import Graph
 from signtrellis.features.tracker.quantisation import HAND_ACTIVATIONS, Activations
 from signtrellis.features.tracker.runtime import TfliteModel
+from tests.drawn_hand import draw_hand
 
 SIDE, PICTURES = 224, 300
 

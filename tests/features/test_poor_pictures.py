@@ -58,3 +58,9 @@ def test_4k_is_tracked_at_half_its_size_unless_it_is_cropped(tmp_path):
     assert half.image.shape == (1080, 1920, 3)
     assert half.image[500, [950, 970]] == pytest.approx(picture[0, [0, -1]].astype(int), abs=6)
     assert part.image[5, [5, 35]] == pytest.approx(picture[0, [0, -1]].astype(int), abs=6)
+
+
+def test_a_resting_hand_seen_edge_on_does_not_crowd_out_the_one_that_signs(corpora):
+    with Video(corpora / "videos" / "fingerspelling" / "words" / "HIS.mp4") as video, Tracker() as tracker:
+        raised = [raised_hands(tracker.push(frame))[0] for frame in video.tracked_frames(end=1)]
+    assert all(raised)

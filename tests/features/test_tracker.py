@@ -240,7 +240,7 @@ def test_a_frame_of_the_wrong_kind_is_named(tracker, image):
         tracker.push(Frame(0, image))
 
 
-def test_mediapipe_is_silent_and_loads_no_plotting_while_our_own_lines_get_through():
+def test_the_runtime_is_silent_while_our_own_lines_get_through():
     script = """
 import sys, numpy
 from signtrellis.features.tracker.tracker import Frame, Tracker
@@ -249,7 +249,7 @@ load_weights()
 print("before", file=sys.stderr)
 tracker = Tracker()
 tracker.push(Frame(0, numpy.zeros((48, 64, 3), "uint8")))
-print("after", "matplotlib" in sys.modules, file=sys.stderr)
+print("after", file=sys.stderr)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    assert done.stderr.partition("before\n")[2] == "after False\n"
+    assert done.stderr.partition("before\n")[2] == "after\n"
