@@ -33,3 +33,9 @@ def private_cache(tmp_path_factory):
         patch.setenv("SIGNTRELLIS_WEIGHTS", str(weights_folder()))
         patch.setenv("SIGNTRELLIS_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def quiet_compiling(monkeypatch):
+    """Which test is the first to need a kernel is chance."""
+    monkeypatch.setattr("signtrellis.app.commands._announce_compiling", lambda: None)

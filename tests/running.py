@@ -15,6 +15,8 @@ from PIL import ImageGrab
 
 PATIENCE = 120
 """Seconds. The first run in a fresh environment compiles its kernels."""
+# Which test is the first to need a kernel is chance.
+_QUIET = "commands._announce_compiling = lambda: None"
 
 
 def environment(**extra):
@@ -25,7 +27,9 @@ def environment(**extra):
 
 def command_line(*arguments, before=""):
     """`before` is Python code that sets the scene, such as taking a library away."""
-    start = f"{before}\nfrom signtrellis.app.commands import main\nmain(prog_name='signtrellis')"
+    start = (
+        f"{before}\nfrom signtrellis.app import commands\n{_QUIET}\ncommands.main(prog_name='signtrellis')"
+    )
     return [sys.executable, "-c", start, *map(str, arguments)]
 
 

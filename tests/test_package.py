@@ -1,4 +1,9 @@
-"""What `import signtrellis` offers."""
+"""What `import pytest
+from running import environment
+
+from signtrellis.app.live.run import DEMO
+from signtrellis.app.messages import COMPILING
+import signtrellis` offers."""
 
 import subprocess
 import sys
@@ -25,3 +30,12 @@ runpy.run_module("signtrellis", run_name="__main__")
 """
     done = subprocess.run([sys.executable, "-c", script, "--version"], capture_output=True, text=True)
     assert done.stdout.startswith("signtrellis, version"), done.stderr
+
+
+@pytest.mark.slow
+def test_the_first_run_says_once_why_it_waits_even_into_a_pipe(tmp_path):
+    command = [sys.executable, "-m", "signtrellis", "transcribe", DEMO / "again.npz"]
+    options = {"env": environment(NUMBA_CACHE_DIR=str(tmp_path)), "capture_output": True, "encoding": "utf-8"}
+    first, second = (subprocess.run(command, check=True, **options) for _ in range(2))
+    assert (first.stderr, second.stderr) == (COMPILING + "\n", "")
+    assert "again" in first.stdout

@@ -84,8 +84,11 @@ def main() -> None:
         # Sign names come in any script, whatever the terminal's encoding can hold.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
-    if sys.stderr.isatty():
-        from ...hmm.jit import on_compiling
-        from .batch import tell
+    _announce_compiling()
 
-        click.get_current_context().with_resource(on_compiling(cache(partial(tell, COMPILING))))
+
+def _announce_compiling() -> None:
+    from ...hmm.jit import on_compiling
+    from .batch import tell
+
+    click.get_current_context().with_resource(on_compiling(cache(partial(tell, COMPILING))))

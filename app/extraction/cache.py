@@ -50,6 +50,7 @@ def _tracker_digest() -> bytes:
     sources += [
         folder / "geometry.py",
         *sorted(folder.glob("tracker/*.py")),
+        *folder.glob("tracker/*.npz"),
         *(Path(__file__).with_name(name) for name in ("cast.py", "chunks.py", "photos.py")),
     ]
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).digest()

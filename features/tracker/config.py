@@ -30,7 +30,7 @@ class TrackerConfig:
     least_palm_score: float = 0.5
     faint_palm_score: float = 0.3  # An entering hand is blurred: this earns a search on the next frame.
     faint_palm_presence: float = 0.8  # Needed to confirm a faint palm.
-    search_periods: tuple[float, float] = (0.11, 0.18)  # With no raised hand in view, and with one.
+    search_period: float = 0.11
     slow_search_period: float = 0.5  # While only the known hand and its arm move.
     retry_periods: tuple[float, ...] = (0.5, 2.0)  # Once the picture is still, as the detector can miss.
     quick_search_side: float = 7.3  # Face widths. A quick search covers this much, at half the cost,
@@ -59,7 +59,17 @@ class TrackerConfig:
     covered_seconds: float = 0.45  # For how long a hand that the other hides keeps its last shape.
     arm_change: float = 0.12  # The share of the picture around an arm whose change earns a look at the pose.
     arm_periods: tuple[float, ...] = (0.12, 0.12, 0.25, 0.5, 1.0)
-    first_arm_periods: tuple[float, ...] = (0.05, 0.05, 0.05, 0.05, 0.12, 0.12, 0.12, 0.25, 0.25, 0.5)
+    first_arm_periods: tuple[float, ...] = (
+        0.05,
+        0.05,
+        0.05,
+        0.05,
+        0.12,
+        0.12,
+        0.12,
+        0.25,
+        0.5,
+    )  # No hand up.
     lowered_arm_periods: tuple[float, ...] = (0.25, 0.5, 1.0)
     watched_search_period: float = 1.0  # Replaces `slow_search_period` while the other arm is watched.
     least_visibility: float = 0.7  # Of a wrist.

@@ -106,7 +106,7 @@ class Hands:
             self._retries = 0
             return True
         raised = self.raised
-        if waited < config.search_periods[len(raised)] and (raised or not self._nearly_found):
+        if waited < config.search_period and (raised or not self._nearly_found):
             return False
         face = self._signer.face
         thickness = config.hand_thickness * face.width if face else 0

@@ -1,4 +1,4 @@
-"""Running one network inside MediaPipe, whose `ImageEmbedder` returns the raw outputs of any image network."""
+"""Running one network inside MediaPipe, whose `ImageEmbedder` returns any network's raw outputs."""
 
 from typing import Any
 

@@ -95,7 +95,7 @@ def _grid(seen: Activations, ceiling: float, *, stretch: bool) -> _Grid:
 def _rounded(
     kernel: np.ndarray, bias: np.ndarray, axis: int, before: _Grid, after: _Grid, mean: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """An integer kernel and bias, and the scale of each output channel. Those lie along the kernel's `axis`."""
+    """An integer kernel and bias, and a scale for each output channel, which lie along `axis`."""
     within = tuple({0, 1, 2, 3} - {axis})
     kernel = kernel * before.shrink
     steps = np.maximum(np.abs(kernel).max(axis=within, keepdims=True) / 127, 1e-6)

@@ -1,7 +1,8 @@
 """Running one of MediaPipe's networks by itself.
 
-MediaPipe's `HandLandmarker` decides when to search for palms and where to look for each hand, and that is where
-its time goes. So the networks run in LiteRT, the engine inside MediaPipe, or where LiteRT has no wheel, in MediaPipe.
+MediaPipe's `HandLandmarker` decides when to search for palms and where to look for each hand, and that is
+where its time goes. So the networks run in LiteRT, the engine inside MediaPipe. Where LiteRT has no wheel,
+they run through MediaPipe, more slowly.
 """
 
 from importlib import import_module
