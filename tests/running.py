@@ -16,7 +16,9 @@ from PIL import ImageGrab
 PATIENCE = 120
 """Seconds. The first run in a fresh environment compiles its kernels."""
 # Which test is the first to need a kernel is chance.
-_QUIET = "commands._announce_compiling = lambda: None"
+_START = """from signtrellis.app import commands
+commands._announce_compiling = lambda: None
+commands.main(prog_name="signtrellis")"""
 
 
 def environment(**extra):
@@ -27,10 +29,7 @@ def environment(**extra):
 
 def command_line(*arguments, before=""):
     """`before` is Python code that sets the scene, such as taking a library away."""
-    start = (
-        f"{before}\nfrom signtrellis.app import commands\n{_QUIET}\ncommands.main(prog_name='signtrellis')"
-    )
-    return [sys.executable, "-c", start, *map(str, arguments)]
+    return [sys.executable, "-c", f"{before}\n{_START}", *map(str, arguments)]
 
 
 def run(*arguments, cwd=None, before="", **variables):

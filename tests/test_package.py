@@ -1,16 +1,14 @@
-"""What `import pytest
-from running import environment
-
-from signtrellis.app.live.run import DEMO
-from signtrellis.app.messages import COMPILING
-import signtrellis` offers."""
+"""What `import signtrellis` offers."""
 
 import subprocess
 import sys
 
 import pytest
+from running import environment
 
 import signtrellis
+from signtrellis.app.live.run import DEMO
+from signtrellis.app.messages import COMPILING
 
 
 @pytest.mark.parametrize("package", [signtrellis, signtrellis.app, signtrellis.features, signtrellis.hmm])

@@ -59,17 +59,7 @@ class TrackerConfig:
     covered_seconds: float = 0.45  # For how long a hand that the other hides keeps its last shape.
     arm_change: float = 0.12  # The share of the picture around an arm whose change earns a look at the pose.
     arm_periods: tuple[float, ...] = (0.12, 0.12, 0.25, 0.5, 1.0)
-    first_arm_periods: tuple[float, ...] = (
-        0.05,
-        0.05,
-        0.05,
-        0.05,
-        0.12,
-        0.12,
-        0.12,
-        0.25,
-        0.5,
-    )  # No hand up.
+    first_arm_periods: tuple[float, ...] = (0.05, 0.05, 0.05, 0.05, 0.12, 0.12, 0.25, 0.5)  # With no hand up.
     lowered_arm_periods: tuple[float, ...] = (0.25, 0.5, 1.0)
     watched_search_period: float = 1.0  # Replaces `slow_search_period` while the other arm is watched.
     least_visibility: float = 0.7  # Of a wrist.

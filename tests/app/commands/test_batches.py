@@ -100,7 +100,7 @@ import sys
 from signtrellis.app.commands import main
 for line in {lines}:
     assert not main(line.split(), standalone_mode=False)
-print("loaded:", {{"mediapipe", "cv2", "numpy"}} & set(sys.modules))
+print("loaded:", {{"ai_edge_litert", "mediapipe", "cv2", "numpy"}} & set(sys.modules))
 """
     done = run("--version", before=script)
     assert "loaded: {'numpy'}" in done.stdout, done.stderr

@@ -222,7 +222,8 @@ def test_recordings_and_cached_videos_load_without_mediapipe_or_opencv(clips, ex
     script = """
 import sys
 from signtrellis.app.extraction import load_recordings
-print([len(found) for found in load_recordings(sys.argv[1:])], {"mediapipe", "cv2"} & sys.modules.keys())
+lengths = [len(found) for found in load_recordings(sys.argv[1:])]
+print(lengths, {"ai_edge_litert", "mediapipe", "cv2"} & sys.modules.keys())
 """
     output = subprocess.check_output([sys.executable, "-c", script, tmp_path / "a.npz", clips[0]], text=True)
     assert output == f"{[len(expected[0])] * 2} set()\n"

@@ -69,13 +69,16 @@ def test_a_slow_computer_drops_frames_and_stays_with_the_stream(model_file, tmp_
 
 
 def test_help_imports_nothing_heavy():
-    result = run("--help", before=forbidding("mediapipe", "numba", "cv2", "pygame", "sklearn", "scipy"))
+    result = run(
+        "--help",
+        before=forbidding("ai_edge_litert", "mediapipe", "numba", "cv2", "pygame", "sklearn", "scipy"),
+    )
     assert result.returncode == 0 and "teach" in result.stdout
 
 
 def test_demo_needs_no_display_tracker_or_opencv_and_names_the_next_command():
     window = [] if sys.platform == "linux" else ["--no-window"]
-    result = run("demo", *window, before=forbidding("mediapipe", "cv2"))
+    result = run("demo", *window, before=forbidding("ai_edge_litert", "mediapipe", "cv2"))
     rows = [line.split() for line in result.stdout.splitlines() if "==" in line]
     assert result.returncode == 0 and sum(row[1] == row[3] for row in rows) >= 9
     assert "signtrellis live" in result.stdout.split("Next")[1]
