@@ -88,5 +88,9 @@ def test_someone_who_walks_behind_the_signer_changes_nothing(pictures, video, ca
     passed = load_recording(video(pasted(front, behind, 9 * n, 60) for n, (front, behind) in steps))
     assert not caplog.text
     assert passed.face == pytest.approx(alone.face, abs=0.02)
-    assert np.abs(hands_raised(passed) - hands_raised(alone)).sum() <= 2
+    # The hand is a blur as it comes and goes, so the frame on which it is first and last found is chance.
+    assert np.abs(hands_raised(passed) - hands_raised(alone)).sum() <= 4
+    sharp = np.flatnonzero(hands_raised(alone))[3:-3]
+    assert hands_raised(passed)[sharp].tolist() == [1] * len(sharp)
+    assert np.abs(passed.hands - alone.hands)[sharp, 0, :, :2].mean() < 0.005
     assert signtrellis.classify(passed).sign == "please"
