@@ -110,12 +110,12 @@ class OtherArm:
         for arm in self._seen_arms(pyramid, time, face):
             if self._is_raised(arm, pyramid):
                 hand = networks.hand(pyramid, networks.aim(pyramid, arm.roi))
-                sure = arm.visibility >= config.sure_visibility
-                yield Lead(hand, arm.is_right, config.lone_arm_presence if sure else config.arm_presence)
                 # The pose can't tell the size or the direction of a hand that points at the camera.
                 if config.always_ask_arms and hand.presence < config.arm_presence:
-                    upright = Roi.at(arm.roi.centre, _USUAL_HAND_ROI * face.width)
-                    yield Lead(networks.hand(pyramid, upright), arm.is_right, config.least_presence)
+                    upright = networks.hand(pyramid, Roi.at(arm.roi.centre, _USUAL_HAND_ROI * face.width))
+                    hand = upright if upright.presence >= config.least_presence else hand
+                sure = arm.visibility >= config.sure_visibility
+                yield Lead(hand, arm.is_right, config.lone_arm_presence if sure else config.arm_presence)
 
     def _look(self, pyramid: ImagePyramid, time: float, face: Face, known: HandTrack) -> Arm | None:
         """The arm that is not `known`'s, if a look is due and its hand is raised within the picture."""

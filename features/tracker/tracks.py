@@ -53,7 +53,8 @@ class HandTrack:
         shift = self._template.shift(pyramid, expected)
         if self.is_guess:
             self._move_to(self._measured.moved(shift), time)
-            return time - self._measured_time < config.guess_seconds
+            # With the other hand gone, nothing covers this one, and it would stay behind on the body.
+            return other is not None and time - self._measured_time < config.guess_seconds
         aim = start.moved(shift)
         step = math.dist(aim.centre, self.roi.centre) / aim.side
         other = other if other and touches(aim, other.roi, config) else None

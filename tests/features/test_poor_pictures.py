@@ -64,3 +64,9 @@ def test_a_resting_hand_seen_edge_on_does_not_crowd_out_the_one_that_signs(corpo
     with Video(corpora / "videos" / "fingerspelling" / "words" / "HIS.mp4") as video, Tracker() as tracker:
         raised = [raised_hands(tracker.push(frame))[0] for frame in video.tracked_frames(end=1)]
     assert all(raised)
+
+
+def test_a_covered_hand_is_not_left_on_the_chest_when_the_hands_drop(corpora):
+    with Tracker() as tracker:
+        raised = [raised_hands(tracker.push(frame)).sum() for frame in frames_of(corpora, "again")]
+    assert raised[30] == 2 and not any(raised[34:])
