@@ -43,7 +43,7 @@ def hand_activations() -> dict[int, Activations]:
 
 def quantised(weights: bytes, activations: Mapping[int, Activations]) -> bytes:
     """The network with all but its last convolution in 8 bits. Its inputs and outputs stay as they were."""
-    graph = Graph(weights)
+    graph, relu6 = Graph(weights), schema().ActivationFunctionType.RELU6
     convolutions = [it for it in graph.operators if graph.is_convolution(it)][:-1]
     others = [it for it in graph.operators if it not in convolutions]
     read_as_floats = {tensor for operator in others for tensor in operator.inputs}
@@ -62,7 +62,7 @@ def quantised(weights: bytes, activations: Mapping[int, Activations]) -> bytes:
         (source, kernel, bias), (result,) = operator.inputs, operator.outputs
         if source not in as_bytes:
             graph.add_operator("QUANTIZE", source, twin(source, stretch=False))
-        capped = operator.builtinOptions.fusedActivationFunction == schema().ActivationFunctionType.RELU6
+        capped = operator.builtinOptions.fusedActivationFunction == relu6
         # Only a convolution can undo a stretch, by its weights.
         operator.outputs = [
             twin(result, stretch=result not in read_as_floats, ceiling=6 if capped else np.inf)

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections import Counter
+from importlib.util import find_spec
 
 import numpy as np
 import psutil
@@ -240,7 +241,7 @@ def test_a_frame_of_the_wrong_kind_is_named(tracker, image):
         tracker.push(Frame(0, image))
 
 
-def test_the_runtime_is_silent_while_our_own_lines_get_through():
+def test_the_runtime_is_silent_and_loads_no_plotting_while_our_own_lines_get_through():
     script = """
 import sys, numpy
 from signtrellis.features.tracker.tracker import Frame, Tracker
@@ -250,6 +251,9 @@ print("before", file=sys.stderr)
 tracker = Tracker()
 tracker.push(Frame(0, numpy.zeros((48, 64, 3), "uint8")))
 print("after", file=sys.stderr)
+print("matplotlib" in sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
     assert done.stderr.partition("before\n")[2] == "after\n"
+    # MediaPipe imports it, so only LiteRT can do without.
+    assert done.stdout == "False\n" or not find_spec("ai_edge_litert")
